@@ -1,0 +1,1 @@
+"""spaCy components: the event tagger, the scope finders and the filter."""

@@ -1,0 +1,105 @@
+"""`ade_filter`: moves denied and speculated events from `doc.ents` to `doc.spans`."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..annotations import (
+    ADE,
+    FILTERED,
+    REASONS,
+    cued_span,
+    get_cue,
+    group,
+    labelled,
+    register_extensions,
+)
+from ..errors import AdescopeError
+from ..scorer import SCORE_WEIGHTS, SCORER
+from .lexicon import names_a_harm
+
+_SCOPE_FACTORIES = {f"{kind}_scope" for kind in REASONS}
+
+
+@Language.factory(
+    "ade_filter",
+    requires=["doc.ents", "doc.spans"],
+    assigns=["doc.ents", "doc.spans"],
+    default_config={"labels": [ADE], "plain_overlap": False, "scorer": SCORER},
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_ade_filter(
+    nlp: Language, name: str, labels: list[str], plain_overlap: bool, scorer: Callable | None
+) -> "AdeFilter":
+    register_extensions()
+    return AdeFilter(nlp, name, labels, plain_overlap, scorer)
+
+
+class AdeFilter:
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        labels: list[str],
+        plain_overlap: bool,
+        scorer: Callable | None,
+    ) -> None:
+        self.nlp = nlp
+        self.name = name
+        self.event_labels = labels
+        self.plain_overlap = plain_overlap
+        self.scorer = scorer
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._check_order(doc)
+        removed = self.find_unreported(doc)
+        if removed:
+            doc.set_ents([], outside=removed, default="unmodified")
+        by_place = {(span.start, span.end): span for span in group(doc, FILTERED) + removed}
+        doc.spans[FILTERED] = [by_place[place] for place in sorted(by_place)]
+        return doc
+
+    def find_unreported(self, doc: Doc) -> list[Span]:
+        """The events that overlap a scope, each with its reason as label, and its cue."""
+        events = labelled(doc.ents, *self.event_labels)
+        event_at = {i: event for event in events for i in range(event.start, event.end)}
+        removed: dict[int, Span] = {}
+        for kind, reason in REASONS.items() if events else ():
+            for scope in sorted(group(doc, kind), key=len):  # the tightest scope gives the cue
+                cue = get_cue(scope)
+                if not self.plain_overlap and cue and _is_part_of(cue, event_at.get(cue.end - 1)):
+                    continue
+                for i in range(scope.start, scope.end):
+                    if (event := event_at.get(i)) and event.start not in removed:
+                        removed[event.start] = cued_span(event, reason, cue)
+        return list(removed.values())
+
+    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+        return self.scorer(examples, **settings) if self.scorer else {}
+
+    def _check_order(self, doc: Doc) -> None:
+        for name, component in reversed(
+            self.nlp.pipeline if self.name in self.nlp.pipe_names else []
+        ):
+            if component is self:
+                break
+            finds_events = not set(self.event_labels).isdisjoint(getattr(component, "labels", ()))
+            if finds_events or self.nlp.get_pipe_meta(name).factory in _SCOPE_FACTORIES:
+                raise AdescopeError(f"{self.name} runs before {name}. Put it after {name}.")
+        if not any(kind in doc.spans for kind in REASONS):
+            raise AdescopeError(
+                f"{self.name} found no scopes. Put negation_scope or speculation_scope before it."
+            )
+
+
+def _is_part_of(cue: Span, event: Span | None) -> bool:
+    """Whether the cue helps to name the event: so in "no appetite", but not in "no swelling"."""
+    if event is None:
+        return False
+    denied = (
+        cue.doc[cue.end : event.end] if cue.end < event.end else cue.doc[event.start : cue.start]
+    )
+    return not names_a_harm(denied.text)
