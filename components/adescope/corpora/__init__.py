@@ -1,0 +1,1 @@
+"""Converters from labelled corpora to `.spacy` files."""
