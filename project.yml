@@ -1,0 +1,97 @@
+title: adescope
+description: >-
+  Trains a pipeline that finds adverse drug events in posts, exports it for CPUs and packages it.
+  docs/training.md explains each step and variable.
+
+vars:
+  data: assets                  # the folder of further corpora
+  train: posts                  # the corpora to train on, comma-separated
+  dev: posts                    # the corpora that choose the checkpoint
+  evaluate_on: corpus/dev.spacy
+  gpu: -1                       # 0 trains on the first GPU
+  encoder: auto                 # or any Hugging Face encoder
+  steps: 1500
+  config: configs/adescope.cfg
+  name: adescope
+  version: 0.1.0
+
+directories: [corpus, training, metrics, packages]
+
+workflows:
+  all: [convert, assemble, train, evaluate, export, package]
+
+commands:
+  - name: convert
+    help: Convert the synthetic posts and the corpora in the data folder
+    script:
+      - python scripts/convert.py corpus/posts "${vars.data}" corpus/converted
+    deps:
+      - corpus/posts
+      - ${vars.data}
+      - scripts/convert.py
+      - components/adescope/corpora
+      - components/adescope/pipeline/cues
+      - components/adescope/tokenizer.py
+    outputs: [corpus/converted]
+
+  - name: assemble
+    help: Join corpora into a train and a dev set, without leaks
+    script:
+      - python scripts/assemble.py corpus/converted "${vars.train}" "${vars.dev}" corpus
+    deps: [corpus/converted, scripts/assemble.py, components/adescope/corpora/guard.py]
+    outputs: [corpus/train.spacy, corpus/dev.spacy]
+
+  - name: train
+    help: Fine-tune the encoder and its three heads
+    script:
+      - >-
+        python scripts/train.py "${vars.config}" corpus training ${vars.steps}
+        --gpu=${vars.gpu} --encoder "${vars.encoder}"
+    deps:
+      - corpus/train.spacy
+      - corpus/dev.spacy
+      - ${vars.config}
+      - scripts/train.py
+      - components/adescope/encoder/windows.py
+      - components/adescope/pipeline
+      - components/adescope/training/noise.py
+      - components/adescope/training/speed.py
+    outputs: [training/model-best]
+
+  - name: evaluate
+    help: Score the torch pipeline
+    script:
+      - python scripts/evaluate.py training/model-best "${vars.evaluate_on}" metrics/torch.json
+    deps: [training/model-best, "${vars.evaluate_on}"]
+    outputs: [metrics/torch.json]
+    no_skip: true
+
+  - name: export
+    help: Swap in an int8 ONNX Runtime encoder, and score the result
+    script:
+      - python scripts/export.py training/model-best training/model-int8
+      - python scripts/evaluate.py training/model-int8 "${vars.evaluate_on}" metrics/int8.json
+    deps: [training/model-best, "${vars.evaluate_on}"]
+    outputs: [training/model-int8, metrics/int8.json]
+    no_skip: true
+
+  - name: package
+    help: Build wheels of the int8 pipeline and of adescope
+    script:
+      - python scripts/package.py training/model-int8 packages ${vars.name} ${vars.version}
+    deps: [training/model-int8]
+    no_skip: true
+
+  - name: bundle
+    help: Make the trained pipeline the one that adescope.load() returns
+    script:
+      - python scripts/export.py training/model-best components/adescope/model
+    deps: [training/model-best]
+    no_skip: true
+
+  - name: benchmark
+    help: Time nlp.pipe beside a stock BERT pipeline, on SMM4H 2021 tweets
+    script:
+      - python scripts/benchmark.py corpus/converted/smm4h2021/train.spacy
+    deps: [corpus/converted/smm4h2021/train.spacy]
+    no_skip: true
