@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from spacy.tokens import Doc, Span
 from spacy.training import Example
@@ -42,10 +42,10 @@ class Counts:
 
     def relaxed(self) -> dict[str, float | None]:
         matched = self.tp + self.partial
-        return _prf(self.tp + self.partial / 2, matched + self.fp, matched + self.fn)
+        return prf(self.tp + self.partial / 2, matched + self.fp, matched + self.fn)
 
     def strict(self) -> dict[str, float | None]:
-        return _prf(self.tp, self.tp + self.partial + self.fp, self.gold)
+        return prf(self.tp, self.tp + self.partial + self.fp, self.gold)
 
 
 @registry.scorers("adescope.relaxed_scorer.v1")
@@ -79,6 +79,24 @@ def score_events(examples: Iterable[Example], **settings: Any) -> dict[str, Any]
     }
 
 
+def score_scopes(examples: Iterable[Example], kind: str) -> dict[str, Any]:
+    """Scopes by the words they cover and by their exact ends, where the gold marks that kind."""
+    totals = {"token": Counter[str](), "exact": Counter[str]()}
+    for example in examples:
+        if kind in example.reference.spans:
+            exact = [_offsets(group(doc, kind)) for doc in (example.predicted, example.reference)]
+            starts = [token.idx for token in example.reference if not token.is_space]
+            words = [{i for i in starts for a, b in scopes if a <= i < b} for scopes in exact]
+            for name, sides in {"token": words, "exact": exact}.items():
+                found, gold = cast(list[set], sides)
+                totals[name].update(right=len(found & gold), found=len(found), gold=len(gold))
+    return {
+        f"{kind}_{name}_{key}": value
+        for name, total in totals.items()
+        for key, value in prf(total["right"], total["found"], total["gold"]).items()
+    }
+
+
 def _has_event_labels(gold: Doc) -> bool:
     unlabelled = labelled(group(gold, UNLABELLED), ADE)
     return gold.has_annotation("ENT_IOB") and not any(len(s) == len(gold) for s in unlabelled)
@@ -93,7 +111,7 @@ def _untouched(spans: Offsets, others: Offsets) -> int:
     return sum(covered.isdisjoint(range(start, end)) for start, end in spans)
 
 
-def _prf(credit: float, predicted: int, gold: int) -> dict[str, float | None]:
+def prf(credit: float, predicted: int, gold: int) -> dict[str, float | None]:
     if not predicted and not gold:
         return dict.fromkeys("prf")
     p = credit / predicted if predicted else 0.0

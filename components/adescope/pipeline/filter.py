@@ -15,7 +15,7 @@ from ..annotations import (
     get_cue,
     group,
     labelled,
-    register_extensions,
+    prepare,
 )
 from ..errors import AdescopeError
 from ..scorer import SCORE_WEIGHTS, SCORER
@@ -34,7 +34,7 @@ _SCOPE_FACTORIES = {f"{kind}_scope" for kind in REASONS}
 def make_ade_filter(
     nlp: Language, name: str, labels: list[str], plain_overlap: bool, scorer: Callable | None
 ) -> "AdeFilter":
-    register_extensions()
+    prepare(nlp)
     return AdeFilter(nlp, name, labels, plain_overlap, scorer)
 
 

@@ -46,14 +46,18 @@ def _phrase(text: str) -> Phrase:
     return tuple(fold(match[0]) for match in WORD.finditer(text))
 
 
+def negspacy_cues() -> dict[str, list[str]]:
+    """NegEx's terms, as negspacy has them."""
+    terms = termset("en_clinical").get_patterns()
+    return {role: list(terms[key]) for key, role in _NEGSPACY_ROLES.items()}
+
+
 class Lexicon:
     """Phrases with their roles. A later source overrules what earlier ones say of a phrase."""
 
-    def __init__(self, kind: str, extra: dict[str, list[str]]) -> None:
-        sources = [_read("shared"), _read(kind), extra]
-        if kind == NEGATION:
-            terms = termset("en_clinical").get_patterns()
-            sources.insert(0, {role: terms[key] for key, role in _NEGSPACY_ROLES.items()})
+    def __init__(self, kind: str, extra: dict[str, list[str]], builtin: bool = True) -> None:
+        negex = negspacy_cues() if kind == NEGATION else {}
+        sources = [negex, _read("shared"), _read(kind), extra] if builtin else [extra]
         self._roles: dict[Phrase, set[str]] = {}
         for source in sources:
             self._roles.update(_roles_by_phrase(source))

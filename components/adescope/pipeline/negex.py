@@ -19,8 +19,7 @@ Offsets = tuple[int, int]
 
 def find_scopes(text: str, lexicon: Lexicon) -> Iterator[tuple[Offsets, Offsets]]:
     """The character offsets of each scope, cue included, and of its cue."""
-    places = list(WORD.finditer(text))
-    words = [fold(place[0]) for place in places]
+    places, words = _words(text)
     matches = list(lexicon.matches(words))
     terminators = [(start, end) for start, end, roles in matches if "terminator" in roles]
     clauses = _Clauses(text, places, words, terminators)
@@ -35,6 +34,18 @@ def find_scopes(text: str, lexicon: Lexicon) -> Iterator[tuple[Offsets, Offsets]
                 (places[first].start(), places[last - 1].end()),
                 (places[start].start(), places[end - 1].end()),
             )
+
+
+def find_pseudo_cues(text: str, lexicon: Lexicon) -> Iterator[Offsets]:
+    places, words = _words(text)
+    for start, end, roles in lexicon.matches(words):
+        if "pseudo" in roles:
+            yield places[start].start(), places[end - 1].end()
+
+
+def _words(text: str) -> tuple[list[re.Match[str]], list[str]]:
+    places = list(WORD.finditer(text))
+    return places, [fold(place[0]) for place in places]
 
 
 class _Clauses:

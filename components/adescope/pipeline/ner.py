@@ -14,26 +14,13 @@ from ..annotations import (
     UNLABELLED,
     group,
     labelled,
-    register_extensions,
+    prepare,
 )
 from ..scorer import SCORE_WEIGHTS, SCORER
+from .head import OWN_ENCODER
 from .tagger import BioTagger, Tag, Targets, runs
 
-# Like spaCy's `ner`, it has a small encoder of its own unless the config names a shared one.
-DEFAULT_MODEL = {
-    "@architectures": "spacy.Tagger.v2",
-    "normalize": True,
-    "tok2vec": {
-        "@architectures": "spacy.HashEmbedCNN.v2",
-        "pretrained_vectors": None,
-        "width": 96,
-        "depth": 4,
-        "embed_size": 2000,
-        "window_size": 1,
-        "maxout_pieces": 3,
-        "subword_features": True,
-    },
-}
+DEFAULT_MODEL = {"@architectures": "spacy.Tagger.v2", "normalize": True, "tok2vec": OWN_ENCODER}
 
 
 @Language.factory(
@@ -45,7 +32,7 @@ DEFAULT_MODEL = {
 def make_ade_ner(
     nlp: Language, name: str, model: Model, threshold: float, scorer: Callable | None
 ) -> "AdeTagger":
-    register_extensions()
+    prepare(nlp)
     return AdeTagger(nlp.vocab, model, name, threshold, scorer)
 
 

@@ -1,24 +1,20 @@
 """The trainable BIO tagger behind `ade_ner` and the learnt scopes."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import islice
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer
+from thinc.api import Model
 
 from ..annotations import register_extensions
 from ..errors import AdescopeError
+from .head import Head, token_rows
 
 OUTSIDE = 0  # then a B and an I tag for each label
-HEAD_RATE_FACTOR = 10.0
-_NO_TRANSFORMER = "{} found no token vectors. Put the transformer component before it."
 
 
 class Tag(NamedTuple):
@@ -37,20 +33,12 @@ class Targets:
         self.labels = labels
         self.allowed = np.zeros((len(doc), 1 + 2 * len(labels)), bool)
         self.allowed[:, OUTSIDE] = True
-        self._starts, lengths, self._blank = doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).T
-        self._ends = self._starts + lengths
-
-    def rows(self, span: Span) -> slice:
-        """The tokens that a gold span touches. Its document may be tokenised differently."""
-        first = self._ends.searchsorted(span.start_char, side="right")
-        return slice(int(first), int(self._starts.searchsorted(span.end_char)))
+        self.rows = token_rows(doc)
+        self._blank = doc.to_array("IS_SPACE")
 
     def allow(self, span: Span, label: str) -> None:
         begin = 1 + 2 * self.labels.index(label)
         self.allowed[self.rows(span), begin : begin + 2] = True
-
-    def forbid(self, span: Span) -> None:
-        self.allowed[self.rows(span), OUTSIDE + 1 :] = False
 
     def require(self, span: Span, label: str, begins: bool = True) -> None:
         rows, begin = self.allowed[self.rows(span)], 1 + 2 * self.labels.index(label)
@@ -62,20 +50,20 @@ class Targets:
         return self.allowed | self._blank[:, None].astype(bool)
 
 
-class BioTagger(TrainablePipe):
+class BioTagger(Head):
     """Subclasses name their `tag_labels`, fill in `Targets` and write the spans."""
 
     tag_labels: tuple[str, ...]
 
-    def __init__(self, vocab: Vocab, model: Model, name: str, threshold: float) -> None:
+    def __init__(self, vocab: Vocab, model: Model, name: str, threshold: float = 0.5) -> None:
         if not 0 < threshold < 1:
             raise AdescopeError(f"The threshold of {name} must lie between 0 and 1: {threshold}")
-        self.vocab = vocab
-        self.model = model
-        self.name = name
-        self.cfg: dict[str, object] = {}
+        super().__init__(vocab, model, name)
         self.threshold = threshold
-        self._listeners = [node for node in model.walk() if node.name == "transformer-listener"]
+
+    @property
+    def width(self) -> int:
+        return 1 + 2 * len(self.tag_labels)
 
     def fill_targets(self, targets: Targets, gold: Doc) -> None:
         raise NotImplementedError
@@ -86,31 +74,19 @@ class BioTagger(TrainablePipe):
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        if not all(listener.has_dim("nO") for listener in self._listeners):
-            raise AdescopeError(_NO_TRANSFORMER.format(self.name))
-        docs = [example.predicted for example in islice(get_examples(), 10)]
-        outputs = [self.model.ops.alloc2f(len(doc), 1 + 2 * len(self.tag_labels)) for doc in docs]
-        self.model.initialize(X=docs, Y=outputs)
-
-    def finish_update(self, sgd: Optimizer) -> None:
-        # A pretrained encoder needs a learning rate at which a new head would barely move.
-        scale = HEAD_RATE_FACTOR if self._listeners else 1.0
-        self.model.finish_update(cast(Optimizer, partial(sgd, lr_scale=scale)))
-
-    def predict(self, docs: Iterable[Doc]) -> list[np.ndarray]:
-        """The probability of each tag, for the documents that have tokens."""
-        docs = [doc for doc in docs if len(doc)]
-        if self._listeners and not all(getattr(doc._, "trf_data", None) for doc in docs):
-            raise AdescopeError(_NO_TRANSFORMER.format(self.name))  # it would read zeros
-        return [self.model.ops.to_numpy(p) for p in self.model.predict(docs)] if docs else []
+        super().initialize(get_examples, nlp=nlp)
+        # Start from "no spans". Tagging everything earns half the relaxed recall, which can
+        # make the untrained checkpoint the best one.
+        bias: Any = self.model.get_ref("softmax").get_param("b")
+        bias[OUTSIDE] = 3.0
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[np.ndarray]) -> None:
         register_extensions()  # a spawned worker never ran the factory
         remaining = iter(scores)
         for doc in docs:
-            self.annotate(doc, self._tags(doc, next(remaining)) if len(doc) else [])
+            self.annotate(doc, self.tags(doc, next(remaining)) if len(doc) else [])
 
-    def _tags(self, doc: Doc, probabilities: np.ndarray) -> list[Tag]:
+    def tags(self, doc: Doc, probabilities: np.ndarray) -> list[Tag]:
         tags = []
         for i in (probabilities[:, OUTSIDE] < 1 - self.threshold).nonzero()[0].tolist():
             if not doc[i].is_space:
