@@ -3,14 +3,20 @@ from pathlib import Path
 import adescope
 from adescope.cli import make_app, run
 from adescope.training.export import export
+from adescope.training.linkers import add_linkers
 
 app = make_app()
 
 
 @app.command()
-def main(trained: Path, output: Path) -> None:
-    """Save a trained pipeline with an int8 ONNX Runtime encoder, which needs no torch."""
-    export(adescope.load(trained)).to_disk(output)
+def main(trained: Path, corpus: Path, data: Path, output: Path) -> None:
+    """Save a trained pipeline with an int8 encoder, which needs no torch, and the two linkers."""
+    original, products = adescope.load(trained), data / "drugs/Products.txt"
+    if not products.is_file():
+        print(f"There is no {products}, so ingredients come from the project's own names alone.")
+    nlp = export(original)
+    add_linkers(nlp, original, corpus, products if products.is_file() else None)
+    nlp.to_disk(output)
     print(f"Wrote {output}")
 
 

@@ -4,8 +4,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from spacy.cli.package import package
-
 from adescope.cli import make_app, run
 
 app = make_app()
@@ -16,19 +14,12 @@ def main(model: Path, output: Path, name: str, version: str) -> None:
     """Build the pipeline's wheel with `spacy package`, and beside it adescope's, which it needs."""
     output.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        package(
-            model,
-            Path(folder),
-            name=name,
-            version=version,
-            create_sdist=False,
-            create_wheel=True,
-            silent=False,
-        )
-        for wheel in Path(folder).glob("*/dist/*.whl"):
-            shutil.copy(wheel, output)
-    subprocess.run([sys.executable, "-m", "build", "--wheel", "-q", "-o", output], check=True)
-    print(f"Install with: pip install {output}/*.whl")
+        options = ["--name", name, "--version", version, "--build", "wheel"]
+        for command in (["spacy", "package", model, folder, *options], ["build", "-o", folder]):
+            if code := subprocess.call([sys.executable, "-m", *map(str, command)]):
+                sys.exit(code)
+        wheels = [str(shutil.copy(wheel, output)) for wheel in Path(folder).rglob("*.whl")]
+    print("Install with: pip install", *wheels)
 
 
 if __name__ == "__main__":

@@ -4,24 +4,23 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
-import srsly
 from spacy import util
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc
-from thinc.api import Model
+from thinc.api import Model, NumpyOps
 from thinc.types import Floats2d
 from tokenizers import Encoding, Tokenizer
 
 from ..errors import AdescopeError
+from ..stored import StoredPipe
 from .windows import tidy_words, windows
 
 GRAPH = "encoder.onnx"
 WORDPIECES = "wordpieces.json"
+_OPS: Any = NumpyOps()
 
 
 @Language.factory("onnx_encoder", assigns=["doc.tensor"], default_config={"threads": None})
@@ -35,17 +34,18 @@ class _Window(NamedTuple):
     words: list[str]
 
 
-class OnnxEncoder(Pipe):
+class OnnxEncoder(StoredPipe):
     """Runs each window by itself, on as many threads as there are cores.
 
     Dynamic quantisation scales a whole input at once, so in a padded batch a post's result
     would depend on its neighbours. Sessions without threads of their own also survive a fork.
     """
 
+    file_names = (GRAPH, WORDPIECES)
+
     def __init__(self, name: str, threads: int | None) -> None:
-        self.name = name
+        super().__init__(name, threads)
         self.threads = threads
-        self._files: dict[str, bytes] = {}
 
     def __call__(self, doc: Doc) -> Doc:
         self._encode([doc], map)
@@ -58,68 +58,50 @@ class OnnxEncoder(Pipe):
             yield from docs
 
     def _encode(self, docs: list[Doc], mapper: Callable[..., Iterable[np.ndarray]]) -> None:
-        if not self._files:
-            raise AdescopeError(f"{self.name} has no weights. Load it from an exported pipeline.")
+        self.require_files()
         parts = [
             _Window(i, window.start, words[window])
             for i, words in enumerate(map(tidy_words, docs))
             for window in windows(words)
         ]
         encodings = self._wordpieces.encode_batch([" ".join(part.words) for part in parts])
+        outputs = mapper(self._run, encodings)
         sums = [np.zeros((len(doc), self._width), "f") for doc in docs]
         counts = [np.zeros((len(doc), 1), "f") for doc in docs]
-        owners = [_owners(*pair) for pair in zip(parts, encodings, strict=True)]
-        for part, owns, vectors in zip(parts, owners, mapper(self._run, encodings), strict=True):
+        # A token's vector is the mean over its wordpieces in all windows, as in training.
+        for part, encoding, vectors in zip(parts, encodings, outputs, strict=True):
+            total, count = _sum_by_word(vectors, encoding, part.words)
             rows = slice(part.start, part.start + len(part.words))
-            sums[part.doc][rows] += owns @ vectors
-            counts[part.doc][rows] += owns.sum(axis=1, keepdims=True)
+            sums[part.doc][rows] += total
+            counts[part.doc][rows, 0] += count
         for doc, total, count in zip(docs, sums, counts, strict=True):
             doc.tensor = np.divide(total, np.maximum(count, 1), out=total)
 
     def _run(self, encoding: Encoding) -> np.ndarray:
         return self._session.run(None, {"ids": np.array([encoding.ids], np.int64)})[0][0]
 
-    def set_files(self, files: dict[str, bytes]) -> Self:
+    def read_files(self) -> None:
         import onnxruntime  # here, as this module loads with every spaCy pipeline
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(
-            files[GRAPH], options, providers=["CPUExecutionProvider"]
+            self.files[GRAPH], options, providers=["CPUExecutionProvider"]
         )
         self._width = self._session.get_outputs()[0].shape[-1]
-        self._wordpieces = Tokenizer.from_buffer(files[WORDPIECES])
-        self._files = files
-        return self
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(exist_ok=True)
-        for name, content in self._files.items():
-            Path(path, name).write_bytes(content)
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        return self.set_files({name: Path(path, name).read_bytes() for name in (GRAPH, WORDPIECES)})
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(self._files)
-
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        return self.set_files(srsly.msgpack_loads(data))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # A session cannot be pickled; its files can.
-        return OnnxEncoder, (self.name, self.threads), self._files or None
-
-    def __setstate__(self, files: dict[str, bytes]) -> None:
-        self.set_files(files)
+        self._wordpieces = Tokenizer.from_buffer(self.files[WORDPIECES])
 
 
-def _owners(window: _Window, encoding: Encoding) -> np.ndarray:
-    """A words-by-wordpieces matrix with 1 where the piece is part of the word."""
-    limits = np.array([0, *accumulate(len(word) + 1 for word in window.words)])[:, None]
+def _sum_by_word(
+    vectors: np.ndarray, encoding: Encoding, words: list[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's wordpiece vectors added up, and their number."""
+    limits = np.array([0, *accumulate(len(word) + 1 for word in words)])[:, None]
     ends = np.array([end if end > start else 0 for start, end in encoding.offsets])
-    return ((limits[:-1] < ends) & (ends < limits[1:])).astype("f")
+    owns = ((limits[:-1] < ends) & (ends < limits[1:])).astype("f")
+    # Not NumPy's product, whose idle threads would spin against the encoder's.
+    return _OPS.gemm(owns, vectors), owns.sum(axis=1)
 
 
 def _usable_cores() -> int:

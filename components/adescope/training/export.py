@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from .. import __version__
 from ..encoder.onnx import GRAPH, WORDPIECES
 from ..errors import AdescopeError
-from ..pipeline.tagger import BioTagger
+from ..pipeline.head import Head
 
 WINDOWS = "adescope.windows.v1"
 
@@ -27,7 +27,7 @@ def export(trained: Language) -> Language:
     components: dict[str, Any] = dict(trained.pipeline, tokenizer=trained.tokenizer)
     transformer = components.pop("transformer")
     heads = transformer.listening_components
-    if others := [name for name in heads if not isinstance(components[name], BioTagger)]:
+    if others := [name for name in heads if not isinstance(components[name], Head)]:
         raise AdescopeError(f"Only adescope's heads can be exported, not {', '.join(others)}.")
 
     config = _config(trained.config.interpolate(), heads, transformer.model.get_dim("nO"))
@@ -37,13 +37,12 @@ def export(trained: Language) -> Language:
     copies["onnx_encoder"].set_files(
         {
             GRAPH: _int8_graph(transformer.model.transformer),
-            WORDPIECES: _wordpieces(transformer.model.tokenizer.backend_tokenizer),
+            WORDPIECES: wordpieces(transformer.model.tokenizer),
         }
     )
     for name, component in components.items():
         if name in heads:
-            weights = component.model.get_ref("softmax").to_bytes()
-            copies[name].model.get_ref("softmax").from_bytes(weights)
+            copies[name].model.layers[-1].from_bytes(component.model.layers[-1].to_bytes())
         elif hasattr(component, "to_bytes"):
             copies[name].from_bytes(component.to_bytes(exclude=["vocab"]), exclude=["vocab"])
     return nlp
@@ -90,8 +89,8 @@ def _int8_graph(encoder: Any) -> bytes:
         return path.read_bytes()
 
 
-def _wordpieces(tokenizer: Tokenizer) -> bytes:
-    tokenizer = Tokenizer.from_str(tokenizer.to_str())
+def wordpieces(of_transformer: Any) -> bytes:
+    tokenizer = Tokenizer.from_str(of_transformer.backend_tokenizer.to_str())
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer.to_str().encode()

@@ -1,0 +1,105 @@
+"""`concept_linker`: gives each event the term of a vocabulary whose phrases are most like it."""
+
+import json
+from collections import Counter
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..annotations import all_events, prepare, register_extensions
+from ..stored import StoredPipe
+from .phrases import PhraseEncoder, phrase_key
+
+WORDPIECES, TABLE = "wordpieces.json", "table.npz"
+OWN_TERMS, USER_TERMS = "terms.json", "user_terms.json"
+SHARPNESS = 30.0  # how much more a near phrase's vote counts than a far one's
+
+
+class Term(NamedTuple):
+    name: str
+    code: str | None
+    synonyms: list[str]  # one that is repeated counts for more
+
+
+def pack_terms(terms: list[Term]) -> bytes:
+    """Each term's name and code, and how often each phrase stands for it."""
+    rows = [(t.name, t.code, Counter(map(phrase_key, [t.name, *t.synonyms]))) for t in terms]
+    return json.dumps(rows).encode()
+
+
+@Language.factory(
+    "concept_linker",
+    requires=["doc.ents"],
+    assigns=["span._.concept", "span._.code"],
+    default_config={"min_similarity": 0.6},
+)
+def make_concept_linker(nlp: Language, name: str, min_similarity: float) -> "ConceptLinker":
+    prepare(nlp)
+    return ConceptLinker(name, min_similarity)
+
+
+class ConceptLinker(StoredPipe):
+    file_names = (WORDPIECES, TABLE, OWN_TERMS, USER_TERMS)
+
+    def __init__(self, name: str, min_similarity: float) -> None:
+        super().__init__(name, min_similarity)
+        self.min_similarity = min_similarity
+
+    def use_vocabulary(self, terms: list[Term]) -> None:
+        """Link to these terms from now on. They are saved with the pipeline."""
+        self.require_files()
+        self.set_files(self.files | {USER_TERMS: pack_terms(terms)})
+
+    def read_files(self) -> None:
+        self.__dict__.pop("_index", None)
+        self.link = lru_cache(maxsize=20_000)(self._link)
+
+    @cached_property
+    def _index(self) -> "_Index":
+        own, user = (json.loads(self.files[name]) for name in (OWN_TERMS, USER_TERMS))
+        _lend_phrases(own, user)
+        return _Index(user or own, PhraseEncoder(self.files[WORDPIECES], self.files[TABLE]))
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.require_files()
+        register_extensions()
+        for event in all_events(doc):
+            event._.concept, event._.code = self.link(event.text)
+        return doc
+
+    def _link(self, mention: str) -> tuple[str | None, str | None]:
+        term, similarity = self._index.nearest(phrase_key(mention))
+        return term if similarity >= self.min_similarity else (None, None)
+
+
+def _lend_phrases(own: list, user: list) -> None:
+    """A user's term that goes by the name of one of ours gains our everyday phrases for it."""
+    owners = {key: phrases for _, _, phrases in user for key in phrases}
+    owners |= {phrase_key(name): phrases for name, _, phrases in user}
+    for name, _, phrases in own if user else ():
+        if (borrower := owners.get(phrase_key(name))) is not None:
+            borrower.update({key: count for key, count in phrases.items() if key not in owners})
+
+
+class _Index:
+    def __init__(self, terms: list, encode: PhraseEncoder) -> None:
+        self.terms = [(name, code) for name, code, _ in terms]
+        entries = [(n, i, key) for i, term in enumerate(terms) for key, n in term[2].items()]
+        counts, owners, keys = zip(*sorted(entries), strict=True)
+        self.exact = dict(zip(keys, owners, strict=True))  # the commonest owner comes last
+        self.exact |= {phrase_key(name): i for i, (name, _) in enumerate(self.terms)}
+        self.owners, self.weights = np.array(owners), np.sqrt(counts)
+        self.encode, self.vectors = encode, encode(list(keys))
+
+    def nearest(self, key: str) -> tuple[tuple[str, str | None], float]:
+        """The term with the most votes, and the similarity of its nearest phrase."""
+        if key and key in self.exact:
+            return self.terms[self.exact[key]], 1.0
+        # Not a matrix product, whose idle threads would spin against the encoder's.
+        similarity = np.einsum("ij,j->i", self.vectors, self.encode([key])[0])
+        votes = np.bincount(self.owners, self.weights * np.exp(SHARPNESS * (similarity - 1)))
+        best = int(votes.argmax())
+        return self.terms[best], float(similarity[self.owners == best].max())

@@ -1,0 +1,57 @@
+"""Adds `ingredient_linker` and `concept_linker` to an exported pipeline."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from tokenizers import Tokenizer
+
+from ..annotations import DRUG
+from ..corpora.gold import Dropped, Mark
+from ..corpora.synthetic import read_synthetic
+from ..files.vocabulary import read_vocabulary
+from ..pipeline import concepts, ingredients
+from ..pipeline.concepts import Term, pack_terms
+from ..pipeline.phrases import pack_table
+from .concept_table import train_table
+from .drug_names import build_names
+from .export import wordpieces
+
+
+def add_linkers(nlp: Language, trained: Language, corpus: Path, products: Path | None) -> None:
+    """They learn from CORPUS/names and the synthetic posts alone, never from users' posts."""
+    mentions = [
+        (post.text[mark.start : mark.end], mark)
+        for post in read_synthetic(corpus / "posts", Dropped())
+        for mark in post.entities
+        if post.split == "train" and mark.code
+    ]
+    labels = [(words, mark.code) for words, mark in mentions if mark.label == DRUG]
+    names = build_names(read_vocabulary(corpus / "names/drugs.csv"), labels, products)
+    linker: Any = nlp.add_pipe("ingredient_linker")
+    linker.set_files({ingredients.NAMES: json.dumps(names).encode()})
+
+    terms = _with_mentions(read_vocabulary(corpus / "names/concepts.csv"), mentions)
+    encoder: Any = trained.get_pipe("transformer").model  # type: ignore[attr-defined]
+    pieces = wordpieces(encoder.tokenizer)
+    embeddings = encoder.transformer.get_input_embeddings().weight.detach()
+    table = train_table(embeddings, Tokenizer.from_buffer(pieces), terms)
+    linker = nlp.add_pipe("concept_linker")
+    linker.set_files(
+        {
+            concepts.WORDPIECES: pieces,
+            concepts.TABLE: pack_table(table),
+            concepts.OWN_TERMS: pack_terms(terms),
+            concepts.USER_TERMS: pack_terms([]),
+        }
+    )
+
+
+def _with_mentions(terms: list[Term], mentions: list[tuple[str, Mark]]) -> list[Term]:
+    """A post's label may be a term's name or one of its synonyms."""
+    by_label = {label: term for term in terms for label in (term.name, *term.synonyms)}
+    for words, mark in mentions:
+        if mark.label != DRUG and mark.code in by_label:
+            by_label[mark.code].synonyms.append(words)
+    return terms

@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Any
+
+import adescope
+from adescope.cli import make_app, run
+from adescope.corpora.catalogue import read_split
+from adescope.tables import save
+from adescope.training import link_scores
+
+app = make_app()
+
+
+@app.command()
+def main(model: str, converted: Path, data: Path, output: Path) -> None:
+    """Score an exported pipeline's attribution, concepts and codes."""
+    nlp = adescope.load(model)
+    linker: Any = nlp.get_pipe("concept_linker")
+    held_out = {
+        "Synthetic posts, dev": read_split(converted, "posts", "dev"),
+        "PHEE, test": read_split(converted, "phee", "test"),
+    }
+    tables = [
+        link_scores.attribution(nlp, held_out),
+        link_scores.normalisation(linker, data / "normalisation"),
+        link_scores.spans_and_codes(nlp, linker, converted),
+    ]
+    save(tables, output)
+
+
+if __name__ == "__main__":
+    run(app)
