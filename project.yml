@@ -14,11 +14,23 @@ vars:
   config: configs/adescope.cfg
   name: adescope
   version: 0.1.0
+  augment: posts                # the corpora that `augment` makes variants of
+  # The papers' workflows, which docs/papers.md explains
+  paper_encoder: bert           # a name in configs/encoders, or any Hugging Face encoder
+  scope_encoder: bert           # that of NegB and SpecB
+  sets: A+X,N,S,N+S,augment
+  seeds: 5
+  epochs: 0                     # 0 leaves each config's number
+  upos: en_core_web_sm          # a spaCy pipeline that gives UPOS tags
 
 directories: [corpus, training, metrics, packages]
 
 workflows:
   all: [convert, assemble, train, evaluate, export, package]
+  snax: [convert, train_extractors, train_scope_models, tabulate]
+  scopes: [convert, train_scope_models, score_scopes]
+  joint: [convert, train_joint]
+  covid: [convert, train_covid]
 
 commands:
   - name: convert
@@ -34,6 +46,13 @@ commands:
       - components/adescope/tokenizer.py
     outputs: [corpus/converted]
 
+  - name: augment
+    help: Turn a corpus's reported events into denied and speculated ones
+    script:
+      - python scripts/augment.py corpus/converted "${vars.augment}"
+    deps: [corpus/converted]
+    no_skip: true
+
   - name: assemble
     help: Join corpora into a train and a dev set, without leaks
     script:
@@ -42,7 +61,7 @@ commands:
     outputs: [corpus/train.spacy, corpus/dev.spacy]
 
   - name: train
-    help: Fine-tune the encoder and its three heads
+    help: Fine-tune the encoder and its four heads
     script:
       - >-
         python scripts/train.py "${vars.config}" corpus training ${vars.steps}
@@ -67,9 +86,9 @@ commands:
     no_skip: true
 
   - name: export
-    help: Swap in an int8 ONNX Runtime encoder, and score the result
+    help: Swap in an int8 ONNX Runtime encoder, add the linkers, and score the result
     script:
-      - python scripts/export.py training/model-best training/model-int8
+      - python scripts/export.py training/model-best corpus "${vars.data}" training/model-int8
       - python scripts/evaluate.py training/model-int8 "${vars.evaluate_on}" metrics/int8.json
     deps: [training/model-best, "${vars.evaluate_on}"]
     outputs: [training/model-int8, metrics/int8.json]
@@ -85,8 +104,17 @@ commands:
   - name: bundle
     help: Make the trained pipeline the one that adescope.load() returns
     script:
-      - python scripts/export.py training/model-best components/adescope/model
+      - python scripts/export.py training/model-best corpus "${vars.data}" components/adescope/model
     deps: [training/model-best]
+    no_skip: true
+
+  - name: score_links
+    help: Score the exported pipeline's attribution, concepts and codes
+    script:
+      - >-
+        python scripts/score_links.py training/model-int8 corpus/converted "${vars.data}"
+        metrics/links
+    deps: [training/model-int8]
     no_skip: true
 
   - name: benchmark
@@ -94,4 +122,49 @@ commands:
     script:
       - python scripts/benchmark.py corpus/converted/smm4h2021/train.spacy
     deps: [corpus/converted/smm4h2021/train.spacy]
+    no_skip: true
+
+  # The papers' steps keep track of their own runs, and train each model once.
+  - name: train_extractors
+    help: Train the SNAX paper's extractor on each training set, with each seed
+    script:
+      - >-
+        python scripts/papers.py extractors "${vars.paper_encoder}" "${vars.sets}" ${vars.seeds}
+        --epochs ${vars.epochs} --gpu=${vars.gpu}
+    no_skip: true
+
+  - name: train_scope_models
+    help: Train NegB and SpecB on BioScope
+    script:
+      - >-
+        python scripts/papers.py scope-models "${vars.scope_encoder}"
+        --epochs ${vars.epochs} --gpu=${vars.gpu}
+    no_skip: true
+
+  - name: tabulate
+    help: Write the SNAX paper's Tables 2 to 5 and Figure 5
+    script:
+      - python scripts/papers.py tables "${vars.paper_encoder}"
+    no_skip: true
+
+  - name: score_scopes
+    help: Score the scopes by themselves
+    script:
+      - python scripts/papers.py scopes "${vars.data}"
+    no_skip: true
+
+  - name: train_joint
+    help: Train and score the joint model of SMM4H 2021 task 1
+    script:
+      - >-
+        python scripts/papers.py joint "${vars.paper_encoder}" "${vars.upos}"
+        --epochs ${vars.epochs} --gpu=${vars.gpu}
+    no_skip: true
+
+  - name: train_covid
+    help: Train and score the classifier of SMM4H 2021 task 6
+    script:
+      - >-
+        python scripts/papers.py covid "${vars.paper_encoder}"
+        --epochs ${vars.epochs} --gpu=${vars.gpu}
     no_skip: true

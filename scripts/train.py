@@ -1,16 +1,14 @@
 from pathlib import Path
 from typing import Any
 
-import spacy
 from spacy.cli.train import train
 
-from adescope import AdescopeError
 from adescope.cli import make_app, run
+from adescope.training.speed import gpu_settings
 
-ENCODER = "components.transformer.model.name"
+ENCODER = "paths.encoder"
 ON_A_GPU = {
     ENCODER: "google-bert/bert-base-uncased",
-    "components.transformer.model.mixed_precision": True,
     "training.optimizer.learn_rate.initial_rate": 5e-5,
 }
 
@@ -26,9 +24,7 @@ def main(
     overrides["training.max_steps"] = steps
     overrides["training.eval_frequency"] = max(steps // 5, 1)
     if gpu >= 0:
-        if not spacy.prefer_gpu(gpu):
-            raise AdescopeError("No GPU is usable: it needs CuPy and a CUDA build of torch.")
-        overrides |= ON_A_GPU
+        overrides |= gpu_settings(gpu) | ON_A_GPU
     if encoder != "auto":
         overrides[ENCODER] = encoder
     train(config, output, use_gpu=gpu, overrides=overrides)

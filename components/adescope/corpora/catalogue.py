@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 
 from ..errors import AdescopeError
 from .bioscope import read_bioscope
 from .cadec import read_cadec
-from .gold import Dropped, GoldPost, to_doc
+from .gold import Dropped, GoldPost, english, to_doc
 from .jsonl import read_jsonl
 from .phee import read_phee
 from .psytar import read_psytar
-from .smm4h import read_smm4h2020, read_smm4h2021, read_snax, read_snax_real
+from .smm4h import read_covid, read_smm4h2020, read_smm4h2021, read_snax, read_snax_real
 from .synthetic import read_synthetic
 
 Reader = Callable[[Path, Dropped], Iterator[GoldPost]]
@@ -34,7 +34,8 @@ PUBLIC_CORPORA = {
     "bioscope": Corpus(read_bioscope, "bioscope", "the University of Szeged"),
     "cadec": Corpus(read_cadec, "cadec", "CSIRO's Data Access Portal"),
     "smm4h2020": Corpus(read_smm4h2020, "smm4h2020", _SMM4H),
-    "smm4h2021": Corpus(read_smm4h2021, "smm4h2021", _SMM4H),
+    "smm4h2021": Corpus(read_smm4h2021, "smm4h2021/task1", _SMM4H),
+    "covid": Corpus(read_covid, "smm4h2021/task6", _SMM4H),
     "snax": Corpus(read_snax, "snax", _SNAX),
     "snax_real": Corpus(read_snax_real, "snax", _SNAX),
 }
@@ -78,3 +79,22 @@ def convert(corpus: Corpus, output: Path) -> str:
     kept = ", ".join(f"{len(splits[split])} {split}" for split in sorted(splits, reverse=True))
     lost = "; ".join(f"{count} {reason}" for reason, count in dropped.items() if count)
     return f"{kept or 'no posts'}. Dropped: {lost or 'nothing'}."
+
+
+def read_split(converted: Path, name: str, *splits: str) -> list[Doc]:
+    """The gold documents of a converted corpus, from those of the splits that it has."""
+    paths = [converted / name / f"{split}.spacy" for split in splits]
+    if paths := [path for path in paths if path.exists()]:
+        return [doc for path in paths for doc in read_docs(path)]
+    if name in PUBLIC_CORPORA and not (converted / name).exists():
+        corpus = PUBLIC_CORPORA[name]
+        raise AdescopeError(
+            f"The corpus {name} is missing. Get it from {corpus.publisher}, "
+            f"and put it in {corpus.folder}/ in the data folder."
+        )
+    names = ", ".join(sorted(path.parent.name for path in converted.glob(f"*/{splits[0]}.spacy")))
+    raise AdescopeError(f"There is no {splits[0]} set named {name!r}. There are: {names}.")
+
+
+def read_docs(path: Path) -> list[Doc]:
+    return list(DocBin(store_user_data=True).from_disk(path).get_docs(english().vocab))

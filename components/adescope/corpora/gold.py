@@ -13,7 +13,17 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from ..annotations import ADE, DRUG, FILTERED, OVERLAPPING, REASONS, UNLABELLED, cued_span, labelled
+from ..annotations import (
+    ADE,
+    CAUSES,
+    DRUG,
+    FILTERED,
+    OVERLAPPING,
+    REASONS,
+    UNLABELLED,
+    cued_span,
+    labelled,
+)
 from ..pipeline.lexicon import Lexicon
 from ..pipeline.negex import Offsets, find_scopes
 from ..tokenizer import post_tokenizer
@@ -28,6 +38,7 @@ class Mark(NamedTuple):
     end: int
     label: str  # ADE (reported), NEGATED, SPECULATED or DRUG; for a scope, its kind
     cue: Offsets | None = None
+    code: str = ""  # a MedDRA code, a concept or an ingredient; it becomes the span's `kb_id`
 
 
 @dataclass
@@ -37,6 +48,7 @@ class GoldPost:
     entities: list[Mark] = field(default_factory=list)
     scopes: dict[str, list[Mark]] = field(default_factory=dict)  # a missing kind is unknown
     unlabelled: list[Mark] = field(default_factory=list)
+    causes: list[Mark] | None = None  # events, each with a responsible drug as its cue
     post_class: str | None = None
     source: str | None = None  # the text that an artificial sample was made from
 
@@ -66,13 +78,13 @@ def to_doc(post: GoldPost) -> Doc:
     doc = _tokenize(post.text, [_trim(post.text, mark) for mark in post.entities + scopes + cues])
 
     def span(mark: Mark) -> Span:
-        start, end, label, _ = _trim(post.text, mark)
-        return cast(Span, doc.char_span(start, end, label, alignment_mode="expand"))
+        start, end, label, _, code = _trim(post.text, mark)
+        return cast(Span, doc.char_span(start, end, label, code, alignment_mode="expand"))
 
     def spans(marks: Iterable[Mark]) -> list[Span]:
         return [
             cued_span(span(mark), mark.label.upper(), mark.cue and span(Mark(*mark.cue, "")))
-            for mark in dict.fromkeys(marks)
+            for mark in {mark[:4]: mark for mark in marks}.values()
             if post.text[mark.start : mark.end].strip()
         ]
 
@@ -89,6 +101,8 @@ def to_doc(post: GoldPost) -> Doc:
     doc.spans.update({key: group for key, group in groups.items() if group})
     for kind, marks in post.scopes.items():
         doc.spans[kind] = spans(marks)
+    if post.causes is not None:
+        doc.spans[CAUSES] = spans(post.causes)
     if post.post_class:
         doc.cats[post.post_class] = 1.0
     if post.source:
@@ -105,15 +119,15 @@ def _trim(text: str, mark: Mark) -> Mark:
 def _tokenize(text: str, marks: list[Mark]) -> Doc:
     cuts = {offset for mark in marks for offset in (mark.start, mark.end)}
     words, spaces = [], []
-    for token in _english().make_doc(text):
+    for token in english().make_doc(text):
         inner = [i for i in range(1, len(token)) if token.idx + i in cuts]
         words += [token.text[start:end] for start, end in pairwise([0, *inner, len(token)])]
         spaces += [False] * len(inner) + [bool(token.whitespace_)]
-    return Doc(_english().vocab, words=words, spaces=spaces)
+    return Doc(english().vocab, words=words, spaces=spaces)
 
 
 @cache
-def _english() -> Language:
+def english() -> Language:
     nlp = spacy.blank("en")
     nlp.tokenizer = post_tokenizer(nlp)
     return nlp

@@ -16,21 +16,28 @@ def read_phee(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
         for line in filter(None, (folder / f"{split}.json").read_text("utf-8").split("\n")):
             row = json.loads(line)
             post = GoldPost(row["context"], split)
+            post.causes = []
             for event in (event for part in row["annotations"] for event in part["events"]):
-                _add(post, event.get("Treatment", {}).get("Drug"), DRUG, dropped)
+                drugs = _add(post, event.get("Treatment", {}).get("Drug"), DRUG, dropped)
                 if event["event_type"] == "Adverse_event":
                     flags = (_FLAGS[flag] for flag in _FLAGS if event.get(flag, {}).get("value"))
-                    _add(post, event.get("Effect"), next(flags, ADE), dropped)
+                    effects = _add(post, event.get("Effect"), next(flags, ADE), dropped)
+                    post.causes += [e._replace(cue=drug[:2]) for e in effects for drug in drugs]
             yield post
 
 
-def _add(post: GoldPost, argument: dict[str, Any] | None, label: str, dropped: Dropped) -> None:
+def _add(
+    post: GoldPost, argument: dict[str, Any] | None, label: str, dropped: Dropped
+) -> list[Mark]:
     """Each fragment of a discontinuous argument becomes a span."""
+    marks = []
     for fragments, starts in (
         zip(argument["text"], argument["start"], strict=True) if argument else ()
     ):
         for words, start in zip(fragments, starts, strict=True):
             if post.text.startswith(words, start):
-                post.entities.append(Mark(start, start + len(words), label))
+                marks.append(Mark(start, start + len(words), label))
             else:
                 dropped["spans with wrong offsets"] += 1
+    post.entities += marks
+    return marks

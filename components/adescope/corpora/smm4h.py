@@ -10,23 +10,30 @@ from ..annotations import ADE, DRUG
 from ..files.table import unquote
 from .gold import Dropped, GoldPost, Mark, split_by_key
 
-RawSpan = tuple[int, int, str]  # offsets into the raw field, and the words they should cover
+RawSpan = tuple[int, int, str, str]  # offsets into the raw field, the words they cover, a code
 Tweets = dict[str, tuple[str, list[RawSpan]]]
 
 
 def read_smm4h2021(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
     """Task 1. Its validation set is our test set, as the task's own is not public."""
     for name, split in (("train", "train"), ("valid", "test")):
-        files = folder / "task1" / name
+        files = folder / name
         classes = {row[0]: row[1] for row in _rows(files / "class.tsv")}
         spans = defaultdict(list)
-        for tweet_id, _, start, end, words, *_ in _rows(files / "spans_norm.tsv"):
-            spans[tweet_id].append((int(start), int(end), words))
+        for tweet_id, _, start, end, words, code in _rows(files / "spans_norm.tsv"):
+            spans[tweet_id].append((int(start), int(end), words, code.strip()))
         for tweet_id, raw in _rows(files / "tweets.tsv"):
             if classes.get(tweet_id) == "ADE" and not spans[tweet_id]:
                 dropped["tweets of class ADE without a span"] += 1
             else:
                 yield _tweet(raw, spans[tweet_id], split, dropped)
+
+
+def read_covid(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
+    """Task 6 of 2021: a class for each tweet. Here too the validation set is our test set."""
+    for name, split in (("train", "train"), ("valid", "test")):
+        for _, raw, label in _rows(folder / f"{name}.tsv")[1:]:
+            yield GoldPost(unquote(raw), split, post_class=label.strip()).without(ADE, DRUG)
 
 
 def read_smm4h2020(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
@@ -92,7 +99,7 @@ def _task3(folder: Path) -> Tweets:
         for tweet_id, start, end, _, words, _, raw, *_ in _rows(folder / f"task3_{name}.tsv")[1:]:
             _, spans = tweets.setdefault(tweet_id, (raw, []))
             if start:
-                spans.append((int(start), int(end), words))
+                spans.append((int(start), int(end), words, ""))
     return tweets
 
 
@@ -103,7 +110,7 @@ def _tweet(raw: str, spans: list[RawSpan], split: str, dropped: Dropped) -> Gold
         return min(len(raw[1:offset].replace('""', '"')), len(text)) if text != raw else offset
 
     post = GoldPost(text, split, post_class="A" if spans else "X")
-    for start, end, words in spans:
+    for start, end, words, code in spans:
         start, end = unquoted(start), unquoted(end)
         if _letters(text[start:end]) != _letters(words):  # wrong offsets: take the nearest match
             found = re.finditer(re.escape(words.strip('" ')), text, re.IGNORECASE)
@@ -112,7 +119,7 @@ def _tweet(raw: str, spans: list[RawSpan], split: str, dropped: Dropped) -> Gold
                 dropped["spans whose words are not in the tweet"] += 1
                 continue
             _, start, end = min(places)
-        post.entities.append(Mark(start, end, ADE))
+        post.entities.append(Mark(start, end, ADE, code=code))
     return post.without(DRUG).reported_only()
 
 

@@ -8,9 +8,11 @@ from ..annotations import ADE, DRUG, NEGATION, REASONS, SPECULATION
 from ..errors import AdescopeError
 from .gold import Dropped, GoldPost, Mark, split_by_key
 
+DRUG_CLASS = "class"  # in place of an ingredient, for "my meds" or "an SSRI"
 _KINDS = {"neg": NEGATION, "spec": SPECULATION}
 _MARKUP = re.compile(
-    r"\[(?P<words>[^\[\]<>]+)\]\((?P<label>ADE|DRUG|SYM)(?::[^()]*)?\)"
+    r"\[(?P<words>[^\[\]<>]+)\]\((?P<label>ADE|DRUG|SYM)"
+    r"(?::(?P<name>[^()>]*))?(?:>(?P<causes>\d{1,3}(?:,\d{1,3})*))?\)"
     r"|<(?P<open>neg|spec|c)>|</(?P<close>neg|spec|c)>"
     r"|(?P<plain>[^\[\]<>]+)|(?P<stray>.)"
 )
@@ -31,13 +33,15 @@ def read_synthetic(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
 def parse_markup(line: str, split: str = "train") -> GoldPost:
     post = GoldPost("", split, scopes={kind: [] for kind in _KINDS.values()})
     opened: list[Mark] = []
+    links: list[tuple[Mark, int]] = []
     for part in _MARKUP.finditer(line):
         here = len(post.text)
         post.text += part["plain"] or part["words"] or ""
         if part["label"] in (ADE, DRUG):
             kinds = {_KINDS.get(tag.label) for tag in opened if part["label"] == ADE}
             label = next((REASONS[kind] for kind in REASONS if kind in kinds), part["label"])
-            post.entities.append(Mark(here, len(post.text), label))
+            post.entities.append(Mark(here, len(post.text), label, code=part["name"] or ""))
+            links += [(post.entities[-1], int(n)) for n in re.findall(r"\d+", part["causes"] or "")]
         elif part["open"]:
             opened.append(Mark(here, here, part["open"]))
         elif part["close"]:
@@ -48,7 +52,19 @@ def parse_markup(line: str, split: str = "train") -> GoldPost:
             raise AdescopeError(f"{part[0]!r} at column {part.start() + 1} is not valid markup.")
     if opened:
         raise AdescopeError(f"<{opened[-1].label}> is never closed.")
+    post.causes = list(_causes(links, [mark for mark in post.entities if mark.label == DRUG]))
     return post
+
+
+def _causes(links: list[tuple[Mark, int]], drugs: list[Mark]) -> Iterator[Mark]:
+    """Every mention of a responsible ingredient counts, not only the numbered one."""
+    for event, number in links:
+        if not 1 <= number <= len(drugs):
+            raise AdescopeError(f"there is no drug number {number}.")
+        named = drugs[number - 1]
+        for drug in drugs:
+            if drug == named or drug.code == named.code != DRUG_CLASS:
+                yield Mark(event.start, event.end, ADE, (drug.start, drug.end))
 
 
 def _close(tag: Mark, opened: list[Mark], post: GoldPost) -> None:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin, Span, Token
+from spacy.tokens import Doc, DocBin, Token
 from spacy.training import Example
 from spacy.util import registry
 
-from ..annotations import DRUG, cued_span, get_cue, labelled
+from ..annotations import DRUG, labelled
+from ..corpora.rewrite import Change, rewrite
 from ..errors import AdescopeError
 
 
@@ -26,7 +27,7 @@ def make_noisy_corpus(path: Path, noise: float) -> Callable[[Language], Iterator
         drugs = sorted({drug for doc in docs for drug in _one_word_drugs(doc)})
         for gold in random.sample(docs, len(docs)):
             if random.random() < noise:
-                gold = _rewrite(gold, _roughen(gold, drugs))
+                gold = _roughen(gold, drugs)
             yield Example(nlp.make_doc(gold.text), gold)
 
     return read
@@ -36,10 +37,11 @@ def _one_word_drugs(gold: Doc) -> list[str]:
     return [drug.text for drug in labelled(gold.ents, DRUG) if len(drug) == 1]
 
 
-def _roughen(gold: Doc, drugs: list[str]) -> list[tuple[str, str]]:
-    """For each token, a word to put before it (or "") and its new spelling."""
+def _roughen(gold: Doc, drugs: list[str]) -> Doc:
     swaps = {drug.lower(): random.choice(drugs) for drug in _one_word_drugs(gold)}
-    return [(_prefix(token), _typo(swaps.get(token.lower_, token.text))) for token in gold]
+    changes = [Change(_typo(swaps.get(t.lower_, t.text)), _prefix(t)) for t in gold]
+    closes = gold[-1].text.isalnum() and random.random() < 0.5
+    return rewrite(gold, changes, ending=random.choice("....!") if closes else "")[0]
 
 
 def _prefix(token: Token) -> str:
@@ -57,28 +59,3 @@ def _typo(word: str) -> str:
         + random.choice([word[i + 1], word[i] * 2 + word[i + 1], word[i + 1] + word[i]])
         + word[i + 2 :]
     )
-
-
-def _rewrite(gold: Doc, changes: list[tuple[str, str]]) -> Doc:
-    words, spaces, places = [], [], []
-    for token, (prefix, word) in zip(gold, changes, strict=True):
-        if prefix:
-            words.append(prefix)
-            spaces.append(prefix != "#")
-        places.append(len(words))
-        words.append(word)
-        spaces.append(bool(token.whitespace_))
-    doc = Doc(gold.vocab, words=words, spaces=spaces)
-
-    def move(span: Span) -> Span:
-        cue = get_cue(span)
-        return cued_span(
-            doc[places[span.start] : places[span.end - 1] + 1], span.label_, cue and move(cue)
-        )
-
-    unknown = [move(gold[token.i : token.i + 1]) for token in gold if token.ent_iob_ == ""]
-    doc.set_ents([move(entity) for entity in gold.ents], missing=unknown)
-    for key, spans in gold.spans.items():
-        doc.spans[key] = [move(span) for span in spans]
-    doc.cats = gold.cats
-    return doc

@@ -1,10 +1,48 @@
-"""Two changes that make fine-tuning on a CPU several times quicker."""
+"""What makes fine-tuning quicker: less padding, fewer weights and lower precision."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+import spacy
 from spacy.language import Language
-from spacy.util import registry
+from spacy.training import Example
+from spacy.util import minibatch, registry
+
+from ..encoder.windows import tidy_words
+from ..errors import AdescopeError
+
+SORTED_BATCHES = 16
+
+
+def gpu_settings(gpu: int) -> dict[str, Any]:
+    """Switch to a GPU, unless its number is negative, and give the config's overrides for it."""
+    if gpu < 0:
+        return {}
+    if not spacy.prefer_gpu(gpu):
+        raise AdescopeError("No GPU is usable: it needs CuPy and a CUDA build of torch.")
+    return {"components.transformer.model.mixed_precision": True}
+
+
+@registry.batchers("adescope.batch_by_length.v1")
+def make_length_batcher(size: int, get_length: Callable[[Example], int]) -> Callable:
+    """Batches of `size` posts that are of like length."""
+
+    def batches(examples: Iterable[Example]) -> Iterator[list[Example]]:
+        for buffer in minibatch(examples, size * SORTED_BATCHES):
+            alike = list(minibatch(sorted(buffer, key=get_length), size))
+            yield from random.sample(alike, len(alike))
+
+    return batches
+
+
+@registry.misc("adescope.wordpiece_count.v1")
+def make_wordpiece_count(encoder: str) -> Callable[[Example], int]:
+    """A length to batch by. Posts with equally many words would be a quarter padding."""
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(encoder)
+    return lambda example: len(tokenizer.encode(" ".join(tidy_words(example.x)), verbose=False))
 
 
 @registry.callbacks("adescope.fast_training.v1")
@@ -21,6 +59,7 @@ def fast_training(nlp: Language) -> Language:
     encoder.get_input_embeddings().requires_grad_(False)
     cpu = torch.cpu.get_capabilities()
     if encoder.device.type == "cpu" and (cpu.get("avx512_bf16") or cpu.get("amx_bf16")):
+        encoder.set_attn_implementation("eager")  # the fused kind is slower in bfloat16
         plain_forward = encoder.forward
 
         def forward(*args: Any, **kwargs: Any) -> Any:
