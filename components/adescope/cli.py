@@ -1,23 +1,28 @@
 """The `adescope` command."""
 
-import json
+import os
 import sys
 import time
-from collections import Counter
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from tqdm import tqdm
 
 from .display import render
 from .errors import AdescopeError
-from .files.events import STATUSES, extract
-from .files.jsonl import SUFFIXES
-from .files.output import replacing
-from .files.posts import Columns, Post, read_posts
+from .extraction import Extraction
+from .files.columns import Columns
+from .files.events import extract
+from .files.lines import STANDARD_STREAM, UTF8
+from .files.output import check_outputs, replacing
+from .files.posts import FORMATS, Source, format_of
+from .files.records import STATUSES, Post
+from .files.spreadsheet import TABLE_FORMATS, write_table
 from .loading import load
+from .report.page import render_page
+from .report.pairs import COLUMNS, count_pairs
+from .report.reports import read_reports
+from .tokenizer import replace_surrogates
 
 
 def make_app(**settings: Any) -> typer.Typer:
@@ -39,43 +44,85 @@ Model = Annotated[
     str | None,
     typer.Option(metavar="NAME_OR_PATH", help="A pipeline to use in place of the bundled one."),
 ]
+Vocabulary = Annotated[
+    Path | None,
+    typer.Option(
+        "--vocabulary",
+        "--meddra",
+        help="Name events from this MedDRA folder or CSV file, and give their codes.",
+    ),
+]
+
+
+def _name(help: str) -> Any:
+    return typer.Option(metavar="NAME", help=help)
 
 
 @app.command("extract")
 def extract_file(
-    posts: Annotated[Path, typer.Argument(help="A .csv, .tsv or .jsonl file.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .jsonl file to write.")],
-    text_column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="By default text, tweet, body or the like.")
-    ] = None,
-    id_column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="By default id, or else the row's number.")
-    ] = None,
+    posts: Annotated[
+        Path, typer.Argument(help="CSV, TSV, JSONL, text, Excel or Parquet; - for standard input.")
+    ],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help="A .jsonl, .csv, .xlsx, .parquet or .spacy file; - prints JSONL."
+        ),
+    ] = STANDARD_STREAM,
+    text_column: Annotated[str | None, _name("By default text, tweet, body or the like.")] = None,
+    id_column: Annotated[str | None, _name("By default id, or else the row's number.")] = None,
+    keep: Annotated[list[str] | None, _name("A column to carry to the output. Repeatable.")] = None,
     header: Annotated[bool, typer.Option(help="Without one, columns are named 1, 2, ...")] = True,
-    encoding: Annotated[str, typer.Option(help="The encoding of the posts' file.")] = "utf-8-sig",
+    encoding: Annotated[str, _name("The encoding of the posts' file.")] = UTF8,
+    format: Annotated[str | None, _name(f"The posts' format: {', '.join(FORMATS)}.")] = None,
+    sheet: Annotated[str | None, _name("The Excel sheet, if several hold posts.")] = None,
+    bad_rows: Annotated[
+        Path | None, typer.Option(help="Set bad rows aside in this JSONL file, and go on.")
+    ] = None,
+    vocabulary: Vocabulary = None,
     model: Model = None,
 ) -> None:
-    """Write each post's drugs and events, a line of JSON per post."""
-    if output.suffix.lower() not in SUFFIXES:
-        raise AdescopeError(f"The output is JSONL, so its name must end in .jsonl: {output}")
-    if output.exists() and posts.exists() and output.samefile(posts):
-        raise AdescopeError(f"The output would replace the input, {posts}. Name another file.")
-    read = partial(read_posts, posts, Columns(text_column, id_column), header, encoding)
-    total = sum(1 for _ in read())  # so a bad line stops the run before the work, not after
-    nlp = load(model)
-    started, reporting, statuses = time.perf_counter(), 0, Counter[str]()
-    with replacing(output) as file:
-        for record in tqdm(extract(nlp, read()), total=total, unit=" posts", disable=None):
-            file.write(json.dumps(record) + "\n")
-            found = [event["status"] for event in record["events"]]
-            statuses.update(found)
-            reporting += "affirmed" in found
-    events = ", ".join(f"{statuses[status]:,} {status}" for status in STATUSES.values())
-    typer.echo(
-        f"Posts: {total:,} in {time.perf_counter() - started:.1f} s, "
-        f"{reporting:,} with a reported event.\nEvents: {events}.\nWrote {output}",
-        err=True,
-    )
+    """Find each post's drugs and events. Run again, a stopped run carries on."""
+    columns = Columns(text_column, id_column, tuple(dict.fromkeys(keep or ())))
+    source = Source(posts, columns, header, encoding, format and format.lower(), sheet)
+    started = time.perf_counter()
+    try:
+        summary = Extraction(source, output, bad_rows, model, vocabulary).run()
+    except BrokenPipeError:  # the reader has had enough, as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return
+    events = ", ".join(f"{summary.statuses[status]:,} {status}" for status in STATUSES.values())
+    lines = [
+        summary.resumed and f"Carried on after {summary.resumed:,} posts of an earlier run.",
+        f"Posts: {summary.posts:,} in {time.perf_counter() - started:.1f} s, "
+        f"{summary.reporting:,} with a reported event.",
+        f"Events: {events}.",
+        bad_rows and f"Bad rows: {summary.bad_rows:,}, set aside in {bad_rows}",
+        output != STANDARD_STREAM and f"Wrote {output}",
+    ]
+    typer.echo("\n".join(str(line) for line in lines if line), err=True)
+
+
+@app.command("report")
+def report_events(
+    events: Annotated[Path, typer.Argument(help="Results as .jsonl, .parquet or .spacy.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .html page, or a .csv or .xlsx table.")
+    ],
+) -> None:
+    """Count which events people report for which drug."""
+    if (form := format_of(output)) not in ("html", *TABLE_FORMATS):
+        raise AdescopeError(f"The output's name must end in .html, .csv or .xlsx: {output}")
+    check_outputs([output], [events])
+    reports = read_reports(events)
+    pairs = count_pairs(reports)
+    with replacing(output) as path:
+        if form == "html":
+            path.write_text(render_page(reports, pairs), "utf-8", newline="\n")
+        else:
+            write_table(path, form, COLUMNS, (pair.row() for pair in pairs))
+    found = f"{len(pairs):,} pairs of a drug and an event" if pairs else "No events"
+    typer.echo(f"{found} in {len(reports):,} distinct posts.\nWrote {output}", err=True)
 
 
 @app.command("try")
@@ -84,21 +131,22 @@ def try_post(
     html: Annotated[
         Path | None, typer.Option(help="Also draw the events and scopes in this page.")
     ] = None,
+    vocabulary: Vocabulary = None,
     model: Model = None,
 ) -> None:
     """Show the drugs and events of one post."""
-    nlp = load(model)
-    [record] = extract(nlp, [Post("1", text)])
-    for drug in record["drugs"]:
-        typer.echo(f"{'drug':<12}{drug['text']}")
-    for event in record["events"]:
-        details = [f"{key}: {event[key]}" for key in ("score", "cue") if event[key] is not None]
-        typer.echo(f"{event['status']:<12}{event['text']}  {', '.join(details)}".rstrip())
+    nlp = load(model, vocabulary=vocabulary)
+    [record] = extract(nlp, [Post("1", replace_surrogates(text))])
+    for span in record["drugs"] + record["events"]:
+        span["drugs"] = " + ".join(span.get("drugs") or ())
+        keys = ("ingredient", "concept", "code", "drugs", "cue", "score")
+        details = ", ".join(f"{key}: {span[key]}" for key in keys if span.get(key))
+        typer.echo(f"{span.get('status', 'drug'):<12}{span['text']}  {details}".rstrip())
     if not record["events"]:
         typer.echo("No events.")
     if html:
-        with replacing(html) as file:
-            file.write(render(nlp(text), page=True))
+        with replacing(html) as path:
+            path.write_text(render(nlp(text), page=True), "utf-8")
 
 
 def main() -> None:

@@ -1,75 +1,51 @@
-"""From posts to the records that `adescope extract` writes."""
+"""Runs a pipeline over posts, in memory that does not grow with their number."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
-from ..annotations import (
-    ADE,
-    DRUG,
-    FILTERED,
-    REASONS,
-    get_cue,
-    group,
-    labelled,
-    register_extensions,
-)
+from ..annotations import ADE, register_extensions
 from ..errors import AdescopeError
 from ..tokenizer import replace_surrogates
-from .posts import Post
+from .records import Post, Record, to_record
 
-STATUSES = {ADE: "affirmed"} | {reason: reason.lower() for reason in sorted(REASONS.values())}
 CHUNK_POSTS = 1024
 CHUNK_CHARS = 200_000
 
-Record = dict[str, Any]
+Result = TypeVar("Result")
 
 
 def extract(nlp: Language, posts: Iterable[Post]) -> Iterator[Record]:
-    """A record for each post, in order. Memory does not grow with their number."""
+    """A record for each post, in order."""
+    return process(nlp, posts, to_record)
+
+
+def process(
+    nlp: Language, posts: Iterable[Post], read: Callable[[Post, Doc], Result]
+) -> Iterator[Result]:
+    """`read` must not hold on to the `Doc`, whose words are freed after its chunk."""
     if not any(ADE in getattr(component, "labels", ()) for _, component in nlp.pipeline):
         raise AdescopeError(f"The model has no component that finds {ADE} entities.")
     register_extensions()
     for chunk in _chunks(posts):
         with nlp.memory_zone():
             docs = nlp.pipe(replace_surrogates(post.text) for post in chunk)
-            records = [_record(post, doc) for doc, post in zip(docs, chunk, strict=True)]
-        yield from records
+            results = [read(post, doc) for doc, post in zip(docs, chunk, strict=True)]
+        yield from results
 
 
 def _chunks(posts: Iterable[Post]) -> Iterator[list[Post]]:
     chunk, size = [], 0
-    for post in posts:
-        chunk.append(post)
-        size += len(post.text)
-        if len(chunk) == CHUNK_POSTS or size >= CHUNK_CHARS:
-            yield chunk
-            chunk, size = [], 0
+    try:
+        for post in posts:
+            chunk.append(post)
+            size += len(post.text)
+            if len(chunk) == CHUNK_POSTS or size >= CHUNK_CHARS:
+                yield chunk
+                chunk, size = [], 0
+    except AdescopeError:
+        yield chunk  # the posts before a bad row are still done
+        raise
     yield chunk
-
-
-def _record(post: Post, doc: Doc) -> Record:
-    def words(span: Span) -> str:
-        return post.text[span.start_char : span.end_char]
-
-    def place(span: Span) -> Record:
-        return {"text": words(span), "start": span.start_char, "end": span.end_char}
-
-    def event(span: Span) -> Record:
-        score, cue = span._.score, get_cue(span)
-        return place(span) | {
-            "status": STATUSES[span.label_],
-            "score": None if score is None else round(score, 4),
-            "cue": None if cue is None else words(cue),
-        }
-
-    entities = doc.ents
-    events = sorted(labelled(entities, ADE) + group(doc, FILTERED), key=lambda span: span.start)
-    return {
-        "id": post.id,
-        "text": post.text,
-        "drugs": [place(drug) for drug in labelled(entities, DRUG)],
-        "events": [event(span) for span in events],
-    }

@@ -1,104 +1,159 @@
-"""Posts from a CSV, TSV or JSONL file."""
+"""Posts from a file in any of the formats that `adescope extract` reads."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..errors import AdescopeError
-from .jsonl import SUFFIXES, read_objects
-from .table import read_table
+from .columns import Columns, Positions, listed
+from .jsonl import parse_objects
+from .lines import STANDARD_STREAM, UTF8, describe, read_lines
+from .records import Post, as_text
+from .rows import BadRow, Row, Rows
+from .table import HEADER_SEARCH_ROWS, SEPARATORS, parse_table, readings
 
 MAX_POST_CHARS = 1_000_000  # spaCy's own limit
-TEXT_NAMES = ("text", "full_text", "tweet", "post", "body", "selftext", "review")
-ID_NAMES = ("id_str", "id", "tweet_id", "post_id")
+EXACT_FLOATS = 10**15
+TEXT_FORMATS = ("csv", "tsv", "jsonl", "txt")
+FORMATS = (*TEXT_FORMATS, "xlsx", "parquet")
+_OTHER_SUFFIXES = {"ndjson": "jsonl", "json": "jsonl", "tab": "tsv", "xlsm": "xlsx"}
 
 
-class Post(NamedTuple):
-    id: str
-    text: str
+def format_of(path: Path) -> str:
+    suffix = path.suffix.lower().removeprefix(".")
+    return _OTHER_SUFFIXES.get(suffix, suffix)
 
 
 @dataclass(frozen=True)
-class Columns:
-    """The names that the user gave. None stands for the usual ones."""
+class Source:
+    path: Path
+    columns: Columns = field(default_factory=Columns)
+    header: bool = True
+    encoding: str = UTF8
+    format: str | None = None  # by default, what the file's name says
+    sheet: str | None = None
 
-    text: str | None = None
-    id: str | None = None
-
-    def texts_in(self, names: list[str]) -> list[int]:
-        if self.text:
-            return _positions(names, self.text)
-        return _positions(names, "text") or _positions(names, *TEXT_NAMES)
-
-    def locate(self, names: list[str], place: str) -> tuple[int, int | None]:
-        """The positions of the text and of the id, if there is one."""
-        texts = self.texts_in(names)
-        candidates = [self.id] if self.id else ID_NAMES
-        ids = next((found for name in candidates if (found := _positions(names, name))), [])
-        if len(texts) != 1:
-            raise _unknown(place, "text", self.text, texts, names)
-        if len(ids) > 1 or (self.id and not ids):
-            raise _unknown(place, "id", self.id, ids, names)
-        return texts[0], ids[0] if ids else None
-
-
-def _positions(names: list[str], *wanted: str) -> list[int]:
-    def fold(name: str) -> str:
-        return name.strip().lower().replace(" ", "_")
-
-    exact = [i for i, name in enumerate(names) if (name,) == wanted]
-    return exact or [i for i, name in enumerate(names) if fold(name) in map(fold, wanted)]
-
-
-def _unknown(
-    place: str, role: str, given: str | None, found: list[int], names: list[str]
-) -> AdescopeError:
-    count = "more than one" if found else "no"
-    column = f"column {given!r}" if given else f"{role} column"
-    listed = ", ".join(repr(name[:40]) for name in names[:50])
-    return AdescopeError(
-        f"{place}: {count} {column} among {listed}. Name one with --{role}-column."
-    )
+    @property
+    def can_be_read_twice(self) -> bool:
+        return self.path != STANDARD_STREAM and self.path.is_file()
 
 
 def read_posts(
-    path: Path, columns: Columns, header: bool = True, encoding: str = "utf-8-sig"
+    source: Source, set_aside: Callable[[BadRow], object] | None = None
 ) -> Iterator[Post]:
-    """Without an id column, posts are numbered from 1."""
-    if not path.is_file():
+    """Without `set_aside`, a bad row is an error. Without an id column, rows count from 1."""
+    name, unit, columns = describe(source.path), "line", source.columns
+    form, rows = _open(source)
+    if form not in TEXT_FORMATS:
+        unit = "row"
+    names: list[str] | None = None
+    missing, place, first_fault, good = set(columns.keep), None, None, 0
+    for count, row in enumerate(rows, 1):
+        if isinstance(row, Row):
+            try:
+                if row.names != names:
+                    place, names = columns.locate(row.names), row.names
+                    missing -= set(place.kept)
+                assert place is not None
+                post = _post(row, count, place, columns, numbers_are_text=form == "xlsx")
+            except AdescopeError as error:
+                row = BadRow(row.number, str(error), dict(zip(row.names, row.values, strict=True)))
+            else:
+                if missing and form != "jsonl":  # there, a key may first come in a later row
+                    break
+                good += 1
+                yield post
+                continue
+        first_fault = first_fault or f"{name}, {unit} {row.number}: {row.cause}"
+        if set_aside is None:
+            raise AdescopeError(first_fault)
+        set_aside(row)
+    if missing and names:
+        raise AdescopeError(f"{name}: no column {min(missing)!r} to keep among {listed(names)}.")
+    if first_fault and not good:
+        raise AdescopeError(f"Every row is bad. {first_fault}")
+
+
+def _post(row: Row, count: int, place: Positions, columns: Columns, numbers_are_text: bool) -> Post:
+    text = row.values[place.text]
+    if not (isinstance(text, str) or text is None or numbers_are_text):
+        raise AdescopeError("the text is not a string.")
+    if len(text := as_text(text) or "") > MAX_POST_CHARS:
+        raise AdescopeError(f"the post is longer than {MAX_POST_CHARS:,} characters.")
+    post_id = count if place.id is None else row.values[place.id]
+    if isinstance(post_id, float) and abs(post_id) >= EXACT_FLOATS:
+        raise AdescopeError(
+            f"the id {post_id} was saved as a number and has lost digits. Export the ids as text."
+        )
+    kept = {name: _plain(row.values[i]) for name, i in place.kept.items()}
+    return Post(as_text(post_id) or "", text, dict.fromkeys(columns.keep) | kept)
+
+
+def _plain(value: Any) -> Any:
+    """As JSON holds it: a date becomes text, and NaN null."""
+    return json.loads(json.dumps(value, default=as_text), parse_constant=lambda nan: None)
+
+
+def _open(source: Source) -> tuple[str, Rows]:
+    path, columns = source.path, source.columns
+    if path != STANDARD_STREAM and (not path.exists() or path.is_dir()):
         raise AdescopeError(f"There is no file {path}.")
-    if path.suffix.lower() in SUFFIXES:
-        rows = _object_rows(path, columns, encoding)
-    elif path.suffix.lower() in (".csv", ".tsv"):
-        rows = _table_rows(path, columns, header, encoding)
-    else:
-        raise AdescopeError(f"Cannot read {path}: give a .csv, .tsv or .jsonl file.")
-    for count, (number, values, (text_at, id_at)) in enumerate(rows, 1):
-        text = "" if values[text_at] is None else values[text_at]
-        post_id = count if id_at is None else values[id_at]
-        if not isinstance(text, str):
-            raise AdescopeError(f"{path}, line {number}: the text is not a string.")
-        if len(text) > MAX_POST_CHARS:
-            raise AdescopeError(
-                f"{path}, line {number}: the post is longer than {MAX_POST_CHARS:,} characters."
-            )
-        yield Post("" if post_id is None else str(post_id), text)
+    packed = format_of(path) == "gz"
+    form = source.format or format_of(path.with_suffix("") if packed else path)
+    fit = columns.fit if source.header else None
+    # Each library takes a while to import, so only the file's own is.
+    if form == "xlsx" and source.can_be_read_twice and not packed:
+        from .excel import read_sheet
+
+        return form, read_sheet(path, source.sheet, fit)
+    if form == "parquet" and source.can_be_read_twice and not packed:
+        from .parquet import read_parquet
+
+        return form, read_parquet(path)
+    lines = read_lines(path, source.encoding)
+    if not source.format and (form == "txt" or not source.can_be_read_twice):
+        top = list(islice(lines, HEADER_SEARCH_ROWS))
+        form, lines = _guess(top, source), chain(top, lines)
+    if form == "txt":
+        posts = ((number, line.rstrip("\r\n")) for number, line in enumerate(lines, 1))
+        return form, (Row(number, ["text"], [post]) for number, post in posts if post.strip())
+    if form == "jsonl":
+        nested = any("." in name for name in columns.given)
+        return form, map(_flattened, parse_objects(lines)) if nested else parse_objects(lines)
+    if form not in TEXT_FORMATS:
+        raise AdescopeError(
+            f"Cannot read {describe(path)}. Give a file that ends in .{', .'.join(FORMATS)} "
+            f"(the first {len(TEXT_FORMATS)} may be gzipped or piped), or name its --format."
+        )
+    names, rows = parse_table(lines, "\t" if form == "tsv" else SEPARATORS, fit)
+    if not names:
+        raise AdescopeError(f"{describe(path)} is empty, or starts with many empty lines.")
+    try:
+        columns.locate(names)
+    except AdescopeError as error:
+        raise AdescopeError(f"{describe(path)}: {error}") from None
+    return form, rows
 
 
-_Rows = Iterator[tuple[int, list[Any], tuple[int, int | None]]]
+def _guess(top: list[str], source: Source) -> str:
+    """For a stream, and for .txt, under which spreadsheets save tables too."""
+    first = next(parse_objects(top), None)
+    if isinstance(first, Row):
+        return "jsonl"
+    options = readings(top, SEPARATORS)
+    # Below the first line, only a header with an id is surely no post.
+    is_table = any(source.columns.fit(names) > (i > options[0][0]) for i, _, names in options)
+    return "csv" if is_table or source.columns.given or not source.header else "txt"
 
 
-def _object_rows(path: Path, columns: Columns, encoding: str) -> _Rows:
-    names = None
-    for number, row in read_objects(path, encoding):
-        if list(row) != names:
-            names = list(row)
-            positions = columns.locate(names, f"{path}, line {number}")
-        yield number, list(row.values()), positions
-
-
-def _table_rows(path: Path, columns: Columns, header: bool, encoding: str) -> _Rows:
-    names, rows = read_table(path, encoding, columns.texts_in if header else None)
-    positions = columns.locate(names, str(path))
-    return ((number, row, positions) for number, row in rows)
+def _flattened(row: Row | BadRow) -> Row | BadRow:
+    """With nested keys as columns too, named like user.name."""
+    if isinstance(row, Row):
+        for i, value in enumerate(row.values):  # the lists grow as they are walked
+            if isinstance(value, dict):
+                row.names.extend(f"{row.names[i]}.{key}" for key in value)
+                row.values.extend(value.values())
+    return row

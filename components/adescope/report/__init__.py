@@ -1,0 +1,1 @@
+"""From results to answers: which events people report for which drug."""
