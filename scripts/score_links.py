@@ -4,8 +4,12 @@ from typing import Any
 import adescope
 from adescope.cli import make_app, run
 from adescope.corpora.catalogue import read_split
+from adescope.corpora.gold import Dropped, to_doc
+from adescope.corpora.synthetic import read_synthetic
 from adescope.tables import save
 from adescope.training import link_scores
+
+HELD_OUT = Path("corpus/held_out")
 
 app = make_app()
 
@@ -17,6 +21,7 @@ def main(model: str, converted: Path, data: Path, output: Path) -> None:
     linker: Any = nlp.get_pipe("concept_linker")
     held_out = {
         "Synthetic posts, dev": read_split(converted, "posts", "dev"),
+        "Synthetic posts, held out": [to_doc(p) for p in read_synthetic(HELD_OUT, Dropped())],
         "PHEE, test": read_split(converted, "phee", "test"),
     }
     tables = [

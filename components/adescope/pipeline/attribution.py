@@ -18,6 +18,7 @@ from .head import OWN_ENCODER, Head, token_rows
 KEY = 32
 NEIGHBOURS = 4  # drugs considered on each side of an event
 REACH = 80  # tokens; further away, only the nearest drug is considered
+ALSO_FROM = 0.75  # beside the likeliest drug, any other that is this likely is blamed
 NONE_BELOW = 0.1  # if no drug is likelier than this, the event is blamed on none
 
 DEFAULT_MODEL = {"@architectures": "adescope.TokenProjection.v1", "tok2vec": OWN_ENCODER}
@@ -94,7 +95,7 @@ def _choose(outputs: np.ndarray, event: slice, drugs: list[slice]) -> list[int]:
         i: _probability(vector, outputs[drugs[i]].mean(axis=0), column)
         for i, column in _candidates(event, drugs).items()
     }
-    least = max(min(0.5, max(chances.values())), NONE_BELOW if len(chances) > 1 else 0)
+    least = max(min(ALSO_FROM, max(chances.values())), NONE_BELOW if len(chances) > 1 else 0)
     return [i for i, chance in chances.items() if chance >= least]
 
 

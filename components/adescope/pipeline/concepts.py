@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from ..annotations import all_events, prepare, register_extensions
 from ..stored import StoredPipe
 from .phrases import PhraseEncoder, phrase_key
+from .spelling import nearest_words
 
 WORDPIECES, TABLE = "wordpieces.json", "table.npz"
 OWN_TERMS, USER_TERMS = "terms.json", "user_terms.json"
@@ -70,8 +71,12 @@ class ConceptLinker(StoredPipe):
             event._.concept, event._.code = self.link(event.text)
         return doc
 
+    def nearest(self, mention: str) -> tuple[tuple[str, str | None], float]:
+        """The best term's name and code, however poor, and its similarity."""
+        return self._index.nearest(phrase_key(mention))
+
     def _link(self, mention: str) -> tuple[str | None, str | None]:
-        term, similarity = self._index.nearest(phrase_key(mention))
+        term, similarity = self.nearest(mention)
         return term if similarity >= self.min_similarity else (None, None)
 
 
@@ -93,9 +98,11 @@ class _Index:
         self.exact |= {phrase_key(name): i for i, (name, _) in enumerate(self.terms)}
         self.owners, self.weights = np.array(owners), np.sqrt(counts)
         self.encode, self.vectors = encode, encode(list(keys))
+        self.words = dict.fromkeys(word for key in reversed(keys) for word in key.split())
 
     def nearest(self, key: str) -> tuple[tuple[str, str | None], float]:
         """The term with the most votes, and the similarity of its nearest phrase."""
+        key = " ".join(map(self._corrected, key.split()))
         if key and key in self.exact:
             return self.terms[self.exact[key]], 1.0
         # Not a matrix product, whose idle threads would spin against the encoder's.
@@ -103,3 +110,8 @@ class _Index:
         votes = np.bincount(self.owners, self.weights * np.exp(SHARPNESS * (similarity - 1)))
         best = int(votes.argmax())
         return self.terms[best], float(similarity[self.owners == best].max())
+
+    def _corrected(self, word: str) -> str:
+        if word in self.words or self.encode.knows(word):
+            return word
+        return next(iter(nearest_words(word, list(self.words))), word)

@@ -5,17 +5,15 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import DRUG, labelled, prepare, register_extensions
 from ..stored import StoredPipe
 from .lexicon import fold
+from .spelling import nearest_words
 
 NAMES = "names.json"  # each name's ingredient; null for a name that stands for no single one
-ONE_TYPO_FROM, TWO_TYPOS_FROM = 6, 9  # letters
 PREFIX_FROM = 6  # letters of a name that starts a hashtag, as in #zoloftproblems
 MAX_NAME_CHARS = 100
 
@@ -87,17 +85,9 @@ class IngredientLinker(StoredPipe):
 
     def _corrected(self, key: str) -> str | None:
         """The ingredient of the nearest names, if they are near and agree."""
-        matches = process.extract(
-            key, self._keys, scorer=OSA.distance, score_cutoff=_typos(key), limit=None
-        )
-        near = [(distance, name) for name, distance, _ in matches if distance <= _typos(name)]
-        found = {self._names[name] for distance, name in near if distance == near[0][0]}
+        found = {self._names[name] for name in nearest_words(key, self._keys)}
         return found.pop() if len(found) == 1 else None
 
     def _leading(self, key: str) -> str | None:
         starts = (key[:end] for end in range(len(key) - 3, PREFIX_FROM - 1, -1))
         return next((self._names[start] for start in starts if start in self._names), None)
-
-
-def _typos(name: str) -> int:
-    return (len(name) >= ONE_TYPO_FROM) + (len(name) >= TWO_TYPOS_FROM)

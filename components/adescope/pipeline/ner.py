@@ -26,23 +26,35 @@ DEFAULT_MODEL = {"@architectures": "spacy.Tagger.v2", "normalize": True, "tok2ve
 @Language.factory(
     "ade_ner",
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
-    default_config={"model": DEFAULT_MODEL, "threshold": 0.5, "scorer": SCORER},
+    default_config={"model": DEFAULT_MODEL, "threshold": 0.5, "min_score": 0.0, "scorer": SCORER},
     default_score_weights=SCORE_WEIGHTS,
 )
 def make_ade_ner(
-    nlp: Language, name: str, model: Model, threshold: float, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Model,
+    threshold: float,
+    min_score: float,
+    scorer: Callable | None,
 ) -> "AdeTagger":
     prepare(nlp)
-    return AdeTagger(nlp.vocab, model, name, threshold, scorer)
+    return AdeTagger(nlp.vocab, model, name, threshold, min_score, scorer)
 
 
 class AdeTagger(BioTagger):
     tag_labels = (ADE, DRUG)
 
     def __init__(
-        self, vocab: Vocab, model: Model, name: str, threshold: float, scorer: Callable | None
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        threshold: float,
+        min_score: float,
+        scorer: Callable | None,
     ) -> None:
         super().__init__(vocab, model, name, threshold)
+        self.min_score = min_score
         self.scorer = scorer
 
     @property
@@ -65,7 +77,8 @@ class AdeTagger(BioTagger):
         """Add entities around those that earlier components found."""
         entities = []
         for run in runs(doc, [tag for tag in tags if not doc[tag.i].ent_type], one_label=True):
-            entity = Span(doc, run[0].i, run[-1].i + 1, label=run[0].label)
-            entity._.score = sum(tag.score for tag in run) / len(run)
-            entities.append(entity)
+            score = sum(tag.score for tag in run) / len(run)
+            if run[0].label == DRUG or score >= self.min_score:
+                entities.append(Span(doc, run[0].i, run[-1].i + 1, label=run[0].label))
+                entities[-1]._.score = score
         doc.set_ents([*doc.ents, *entities])

@@ -33,6 +33,9 @@ class PhraseEncoder:
         with np.load(io.BytesIO(table)) as arrays:
             self._rows, self._scales = arrays["rows"], arrays["scales"]
 
+    def knows(self, word: str) -> bool:
+        return self._wordpieces.token_to_id(word) is not None
+
     def __call__(self, keys: list[str]) -> np.ndarray:
         vectors = np.zeros((len(keys), self._rows.shape[1]), "f")
         for vector, key in zip(vectors, keys, strict=True):

@@ -38,7 +38,7 @@ let order = { name: null, descending: true };
 let details = null; // the posts, parsed when the first pair is opened
 
 function drawHeatMap() {
-  const known = pairs.filter(pair => pair.reported && pair.drug !== summary.noDrug);
+  const known = pairs.filter(pair => pair.reported && pair.drug !== summary.noDrug && pair.indication === "no");
   const top = (name, limit) => {
     const totals = new Map();
     for (const pair of known) totals.set(pair[name], (totals.get(pair[name]) ?? 0) + pair.reported);
@@ -68,7 +68,9 @@ function drawHeatMap() {
 function pairCell(pair, name) {
   const value = pair[name];
   if (WORDS.includes(name)) {
-    return make("td", { className: "words" }, name === "event" ? make("button", {}, value) : value ?? "");
+    const note = pair.indication === "yes" ? make("small", {}, " (indication)") : "";
+    const content = name === "event" ? [make("button", {}, value), note] : [value ?? ""];
+    return make("td", { className: "words" }, ...content);
   }
   if (value === null) return make("td", {}, "–");
   if (`${name}_low` in pair) {

@@ -1,7 +1,10 @@
 """Counts each pair of a drug and an event."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from .reports import Report
@@ -10,7 +13,7 @@ from .signals import Disproportionality, disproportionality
 NO_DRUG = "(drug not identified)"
 COUNTS = {"affirmed": "reported", "negated": "denied", "speculated": "speculated"}
 COLUMNS = [
-    *("drug", "event", "code", *COUNTS.values(), "copies"),
+    *("drug", "event", "code", *COUNTS.values(), "copies", "indication"),
     *(f"{name}{part}" for name in ("prr", "ror", "ic") for part in ("", "_low", "_high")),
     *("chi_squared", "signal"),
 ]
@@ -30,6 +33,11 @@ class Pair:
     def reported(self) -> int:
         return len(self.posts["affirmed"])
 
+    @property
+    def is_indication(self) -> bool:
+        """Whether the drug is commonly taken for the event, so that posts name both anyway."""
+        return (self.drug, self.event.lower()) in _indications()
+
     def row(self) -> list[Any]:
         """A value for each of COLUMNS."""
         row: list[Any] = [
@@ -39,14 +47,23 @@ class Pair:
             *map(len, self.posts.values()),
             self.copies,
         ]
+        row.append("yes" if self.is_indication else "no")
         if found := self.statistics:
             numbers = (*found.prr, *found.ror, *found.ic, found.chi_squared)
             row += [*(round(number, 3) for number in numbers), "yes" if found.signal else "no"]
         return row + [None] * (len(COLUMNS) - len(row))
 
 
+@cache
+def _indications() -> set[tuple[str, str]]:
+    uses = json.loads(Path(__file__).with_name("indications.json").read_text("utf-8"))
+    return {
+        (drug, e) for events in uses for e in events.split("|") for drug in uses[events].split(", ")
+    }
+
+
 def count_pairs(reports: list[Report]) -> list[Pair]:
-    """The most reported first."""
+    """The most reported first; indications and events without a drug last."""
     pairs: dict[tuple[str, str, str | None], Pair] = {}
     for position, report in enumerate(reports):
         seen = set()
@@ -64,7 +81,14 @@ def count_pairs(reports: list[Report]) -> list[Pair]:
 
 def _rank(pair: Pair) -> tuple[Any, ...]:
     mentions = sum(map(len, pair.posts.values()))
-    return pair.drug == NO_DRUG, -pair.reported, -mentions, pair.drug, pair.event
+    return (
+        pair.drug == NO_DRUG,
+        pair.is_indication,
+        -pair.reported,
+        -mentions,
+        pair.drug,
+        pair.event,
+    )
 
 
 def _add_statistics(pairs: list[Pair]) -> None:

@@ -3,6 +3,7 @@
 import csv
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import eq
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -80,13 +81,15 @@ def _one_run(linker: ConceptLinker, folder: Path, name: str) -> dict[str, float]
     for row in train:
         terms[row["term"]].synonyms.extend([row["ae"], row["term_llt_or_pt"]])
     linker.use_vocabulary(list(terms.values()))
-    found = [(linker.link(row["ae"])[0], row["term"]) for row in test]
-    unseen = [pair for pair in found if not terms[pair[1]].synonyms]
+    default = [linker.link(row["ae"])[0] for row in test]
+    right = [linker.nearest(row["ae"])[0][0] == row["term"] for row in test]
+    unseen = [ok for ok, row in zip(right, test, strict=True) if not terms[row["term"]].synonyms]
     return {
-        "All": mean(ours == gold for ours, gold in found),
-        "Terms unseen in train": mean(ours == gold for ours, gold in unseen),
-        "Share of those": len(unseen) / len(found),
-        "Left without a term": mean(ours is None for ours, _ in found),
+        "Nearest term": mean(right),
+        "On terms unseen in train": mean(unseen),
+        "Share of those": len(unseen) / len(test),
+        "At the default threshold": mean(map(eq, default, (row["term"] for row in test))),
+        "Left without a term": default.count(None) / len(test),
     }
 
 
