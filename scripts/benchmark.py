@@ -46,7 +46,7 @@ def posts_per_second(nlp: Language, texts: list[str], batch_size: int | None = N
 @app.command()
 def main(
     posts: Path,
-    count: int = 2000,
+    count: int = 1000,
     model: str | None = None,
     encoder: str = "google-bert/bert-base-uncased",
 ) -> None:

@@ -50,6 +50,7 @@ def workbook(path, **sheets):
         ("a.csv", 'Review\nid,review\r007,"no ""rash"", so far"\r1234567890123456789,NA\r'),
         ("a.csv", 'Full Text\tTweetID\nno "rash", so far\t007\nNA\t1234567890123456789\n'),
         ("a.tsv", 'id\tbody\n007\t"no ""rash"", so far"\n1234567890123456789\tNA\n'),
+        ("a.tsv", 'id;text\n007;"no ""rash"", so far"\n1234567890123456789;NA\n'),
         ("a.txt", 'id\tselftext\n007\t"no ""rash"", so far"\n1234567890123456789\tNA\n'),
         (
             "a.jsonl",
@@ -77,14 +78,20 @@ def test_excel_faults(tmp_path):
     assert posts_in(path, sheet="A") == [("1", "a")]
     with pytest.raises(AdescopeError, match=r"row 2: the id .* has lost digits"):
         posts_in(path, sheet="B")
+    assert posts_in(path, sheet="B", columns=Columns(id="")) == [("1", "b")]
 
 
 def test_parquet_and_carried_columns(tmp_path):
     table = {"id": [2**62 + 1, 2], "Body": ["null", None], "Day": [date(2020, 1, 2), None]}
+    table["at"] = pa.array([1_500, None], pa.timestamp("ns"))
     parquet.write_table(pa.table(table | {"n": [1.5, float("nan")]}), tmp_path / "a.parquet")
-    assert list(read_posts(Source(tmp_path / "a.parquet", Columns(keep=("day", "n"))))) == [
-        (str(2**62 + 1), "null", {"day": "2020-01-02", "n": 1.5}),
-        ("2", "", {"day": None, "n": None}),
+    assert list(read_posts(Source(tmp_path / "a.parquet", Columns(keep=("day", "n", "at"))))) == [
+        (
+            str(2**62 + 1),
+            "null",
+            {"day": "2020-01-02", "n": 1.5, "at": "1970-01-01T00:00:00.000001"},
+        ),
+        ("2", "", {"day": None, "n": None, "at": None}),
     ]
 
 
@@ -101,6 +108,21 @@ def test_a_post_per_line(tmp_path):
         ("2", "007"),
         ("3", "text"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.csv", "Review\ndate,text\n2020,gas\n", ["gas"]),
+        ("a.csv", "Source,Review\nid,text\n1,gas\n", ["gas"]),
+        ("a.csv", "text\ngas\nsee my, review\n", ["gas", "see my, review"]),
+        ("a.csv", 'id,text\n1,"day\n2, gas"\n', ["day\n2, gas"]),
+        ("a.txt", "Body, mind and soul ache\ngas\n", ["Body, mind and soul ache", "gas"]),
+        ("a.jsonl", '{"text": "g…", "extended_tweet": {"full_text": "gas"}}', ["gas"]),
+    ],
+)
+def test_what_only_looks_like_a_header_a_row_or_the_text(tmp_path, name, content, texts):
+    assert [text for _, text in read(tmp_path, name, content)] == texts
 
 
 def test_named_columns(tmp_path):
@@ -140,7 +162,14 @@ def test_another_encoding(tmp_path):
         ("a.csv", 'id,text\n1,"a\nb"\n2,a,b\n', "line 4: 3 fields where 2"),
         ("a.csv", "id,text\n1\n", "line 2: 1 fields where 2"),
         ("a.csv", 'id,text\n1,ok\n2,"never closed\n3,ok\n', "line 3: broken quoting"),
-        ("a.csv", 'id,text\n1,"so\n2,sad"\n', "line 2: .*joins lines"),
+        ("a.csv", 'id,text\nt1,"so\nt2,well, then\nt3,sad"\n', "line 2: .*joins lines"),
+        (
+            "a.csv",
+            "id,content,kind\n1,a,comment\n2,b,post\n3,c,post\n",
+            "no text column among 'id'",
+        ),
+        ("a.csv", "id,text,\n1,so, bad\n", "line 2: 3 fields where 2"),
+        ("a.txt", '{"text": \n{"text": "a"}', "line 1: not valid JSON"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: not valid JSON"),
         ("a.json", '[{"text": "a"}]', "line 1: not a JSON object"),
         ("a.jsonl", '{"text": "a"}\n{"words": "a"}', "line 2: no text column"),

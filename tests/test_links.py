@@ -26,6 +26,8 @@ from helpers import write
         ("my meds", None),
         ("SSRIs", None),
         ("zorblaxin", None),
+        ("tenoxicam", None),
+        ("vitamin K7", None),
     ],
 )
 def test_ingredients(nlp, mention, ingredient):
@@ -82,6 +84,10 @@ def test_attribution(nlp, post, drugs):
         ("both my calves are cramping", "muscle spasms"),
         ("quarterly tax return", None),
         ("!!!", None),
+        ("diarhea", "diarrhea"),
+        ("hyponatraemia", "hyponatremia"),
+        ("hypernatremia", None),
+        ("neutrophilia", None),
     ],
 )
 def test_concepts(nlp, mention, concept):

@@ -76,6 +76,7 @@ def test_copies_give_the_same_results(nlp, tmp_path):
     [
         "ZOLOFT GAVE ME INSOMNIA & I DIDN'T GET NAUSEA",
         "zoloft gave me insomnia &amp; i didn’t get nausea",
+        "zoloft gave me insomnia &#x26; i didn&#39;t get nausea",
         "😩zoloft gave me insomnia😩& i didn't get nausea!!!",
         "\u200bzoloft gave me in\u200bsomnia & i\u00a0didn't get nausea\u200b",
         "\0zoloft gave me insomnia & i didn't get nausea\ud83d",

@@ -37,7 +37,7 @@ def _load(model: str | Path) -> Language:
         )
     try:
         return spacy.load(model)
-    except (OSError, ValueError) as error:
+    except Exception as error:  # ONNX Runtime's have no common class
         cause = str(error).strip().split("\n")[0]
         if "[E002]" in cause and "'transformer'" in cause:
             cause = "it needs torch. Use its exported form, or install adescope's train extra."

@@ -11,6 +11,7 @@ from spacy.util import registry
 APOSTROPHES = "'’‘`´\ufffd"  # the last is what a wrong encoding leaves of a curly one
 _LETTERS = r"[^\W_](?:[^\W_]|[\u0300-\u036f])*"  # with combining accents
 _INVISIBLE = r"[\u00ad\u200b-\u200d\u2060\ufeff]+"
+_ESCAPED_APOSTROPHE = r"(?i:&(?:#0*39|#x27|#8217|#x2019|apos|rsquo);)"
 
 LINK = r"(?i:https?://|www\.)\S+"
 HANDLE = r"(?<!\w)@\w+"
@@ -19,9 +20,9 @@ TOKEN = re.compile(
         [
             LINK,
             HANDLE,
-            r"&(?:[A-Za-z]{2,6}|#\d{1,7});",  # an HTML escape
+            r"&(?:[A-Za-z]{2,6}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});",  # an HTML escape
             r"\d+(?:[.,:]\d+)+",
-            rf"{_LETTERS}(?:(?:[{APOSTROPHES}]|{_INVISIBLE}){_LETTERS})*",
+            rf"{_LETTERS}(?:(?:[{APOSTROPHES}]|{_ESCAPED_APOSTROPHE}|{_INVISIBLE}){_LETTERS})*",
             r"(?P<mark>\S)(?P=mark)*",  # any other character, with its repeats
         ]
     )

@@ -46,7 +46,7 @@ _AUXILIARIES = {"ive", "have", "has", "can", "will", "would"}
 _DETERMINERS = {"a", "an", "the", "my", "this", "these", "your", "his", "her"}
 _FILLERS = {"so", "really", "very", "bad", "severe", "#", *_DETERMINERS}
 _NEGATIVE = {"no", "not", "never", "cant", "cannot", "couldnt", "dont", "didnt", "doesnt", "wont"}
-_LIST_JOINERS = {",", "and", "or", "&", "&amp;", "/", "+", *_FILLERS}
+_LIST_JOINERS = {",", "and", "or", "&", "/", "+", *_FILLERS}
 _MODALS = ("might", "may", "could", "can", "will probably", "could possibly")
 _CUES = {
     NEGATION: {
@@ -91,7 +91,7 @@ def variant(gold: Doc, kind: str, rng: random.Random) -> Doc | None:
     edits: list[_Edit] = []
     for event in labelled(gold.ents, ADE):
         free = edits[-1].end if edits else 0
-        if edits and all(token.lower_ in _LIST_JOINERS for token in gold[free : event.start]):
+        if edits and all(fold(token.text) in _LIST_JOINERS for token in gold[free : event.start]):
             edits[-1] = edits[-1]._replace(end=event.end)
         else:
             edits.append(_edit(event, free))

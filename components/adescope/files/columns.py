@@ -17,7 +17,7 @@ class Positions(NamedTuple):
 
 @dataclass(frozen=True)
 class Columns:
-    """The names that the user gave. None stands for the usual ones."""
+    """The names that the user gave. None stands for the usual ones, and an empty id for none."""
 
     text: str | None = None
     id: str | None = None
@@ -43,7 +43,7 @@ class Columns:
         return positions(names, self.text) if self.text else positions(names, *TEXT_NAMES)
 
     def _ids(self, names: list[str]) -> list[int]:
-        candidates = [self.id] if self.id else ID_NAMES
+        candidates = ID_NAMES if self.id is None else filter(None, [self.id])
         return next((found for name in candidates if (found := positions(names, name))), [])
 
 

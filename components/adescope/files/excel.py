@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
@@ -16,7 +17,7 @@ from openpyxl.utils.escape import unescape
 from ..errors import AdescopeError
 from .columns import listed
 from .rows import Row, Rows, check_expansion, numbered
-from .table import HEADER_SEARCH_ROWS, HeaderFit, choose_header
+from .table import HEADER_SEARCH_ROWS, HeaderFit, Reading, choose_header
 
 MAX_SHEET_ROWS = 1_048_576
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -28,14 +29,16 @@ def read_sheet(path: Path, sheet: str | None, fit: HeaderFit | None) -> Rows:
         with zipfile.ZipFile(path) as archive:
             check_expansion(path, sum(part.file_size for part in archive.infolist()))
         with (
-            closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as values,
-            closing(openpyxl.load_workbook(path, read_only=True)) as formulas,
+            path.open("rb") as file,
+            path.open("rb") as again,
+            closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as values,
+            closing(openpyxl.load_workbook(again, read_only=True)) as formulas,
         ):
             sheets = {s.title: _cells(s, formulas[s.title]) for s in values.worksheets}
             if sheet is not None and sheet not in sheets:
                 raise AdescopeError(f"{path}: no sheet {sheet!r} among {listed(list(sheets))}.")
             yield from _rows(path, sheets if sheet is None else {sheet: sheets[sheet]}, fit)
-    except (zipfile.BadZipFile, KeyError, ParseError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, ParseError) as error:
         raise AdescopeError(f"{path} is not a whole .xlsx workbook: {error}") from None
 
 
@@ -51,8 +54,12 @@ def _cells(values: Any, formulas: Any) -> Iterator[tuple[int, list[Any]]]:
 
 def _rows(path: Path, sheets: dict[str, Iterator[Any]], fit: HeaderFit | None) -> Rows:
     tops = {name: list(islice(rows, HEADER_SEARCH_ROWS)) for name, rows in sheets.items()}
-    options = {name: [_names(row) for _, row in top] for name, top in tops.items() if top}
-    headers = {name: choose_header(rows, fit) if fit else 0 for name, rows in options.items()}
+    options = {
+        name: [Reading(i, "", _names(row)) for i, (_, row) in enumerate(top)]
+        for name, top in tops.items()
+        if top
+    }
+    headers = {name: choose_header(rows, fit) if fit else rows[0] for name, rows in options.items()}
     fitting = [name for name, header in headers.items() if header is not None]
     if len(fitting) > 1:
         raise AdescopeError(
@@ -61,9 +68,9 @@ def _rows(path: Path, sheets: dict[str, Iterator[Any]], fit: HeaderFit | None) -
     if not options:
         raise AdescopeError(f"{path} is empty.")
     name = next(iter(fitting or options))
-    header = headers[name] or 0
-    names = options[name][header] if fit else numbered(max(map(len, options[name])))
-    for number, row in chain(tops[name][header + bool(fit) :], sheets[name]):
+    header = headers[name] or options[name][0]
+    names = header.names if fit else numbered(max(len(option.names) for option in options[name]))
+    for number, row in chain(tops[name][header.row + bool(fit) :], sheets[name]):
         yield Row(number, names, [*row, *[None] * len(names)][: len(names)])
 
 

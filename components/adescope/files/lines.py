@@ -32,7 +32,7 @@ def read_lines(path: Path, encoding: str = UTF8) -> Iterator[str]:
     except UnicodeError:
         raise AdescopeError(
             f"{describe(path)} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, "
-            "or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+            "or, for posts, name its encoding, as in --encoding cp1252 or --encoding utf-16."
         ) from None
     except LookupError:
         raise AdescopeError(f"There is no text encoding named {encoding!r}.") from None

@@ -58,12 +58,19 @@ def read_parquet(path: Path) -> Rows:
         with parquet.ParquetFile(path, read_dictionary=strings, buffer_size=2**20) as file:
             names, number = schema.names, 0
             for batch in file.iter_batches(BATCH_ROWS):
-                columns = batch.columns
+                columns = [_in_microseconds(column) for column in batch.columns]
                 for row in range(batch.num_rows):
                     number += 1
                     yield Row(number, names, _Cells(columns, row))
     except pa.ArrowException as error:
         raise AdescopeError(f"Cannot read {path} as Parquet: {error}") from None
+
+
+def _in_microseconds(column: Any) -> Any:
+    """Python's times hold no nanoseconds."""
+    if pa.types.is_timestamp(column.type):
+        return column.cast(pa.timestamp("us", column.type.tz), safe=False)
+    return column
 
 
 def write_parquet(path: Path, records: Iterable[Record], kept: tuple[str, ...]) -> None:

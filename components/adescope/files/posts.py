@@ -1,6 +1,7 @@
 """Posts from a file in any of the formats that `adescope extract` reads."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -13,7 +14,7 @@ from .jsonl import parse_objects
 from .lines import STANDARD_STREAM, UTF8, describe, read_lines
 from .records import Post, as_text
 from .rows import BadRow, Row, Rows
-from .table import HEADER_SEARCH_ROWS, SEPARATORS, parse_table, readings
+from .table import HEADER_SEARCH_ROWS, SEPARATORS, Reading, choose_header, parse_table, readings
 
 MAX_POST_CHARS = 1_000_000  # spaCy's own limit
 EXACT_FLOATS = 10**15
@@ -86,7 +87,8 @@ def _post(row: Row, count: int, place: Positions, columns: Columns, numbers_are_
     post_id = count if place.id is None else row.values[place.id]
     if isinstance(post_id, float) and abs(post_id) >= EXACT_FLOATS:
         raise AdescopeError(
-            f"the id {post_id} was saved as a number and has lost digits. Export the ids as text."
+            f"the id {post_id} was saved as a number and has lost digits. "
+            'Export the ids as text, or number the rows with --id-column "".'
         )
     kept = {name: _plain(row.values[i]) for name, i in place.kept.items()}
     return Post(as_text(post_id) or "", text, dict.fromkeys(columns.keep) | kept)
@@ -122,13 +124,14 @@ def _open(source: Source) -> tuple[str, Rows]:
         return form, (Row(number, ["text"], [post]) for number, post in posts if post.strip())
     if form == "jsonl":
         nested = any("." in name for name in columns.given)
-        return form, map(_flattened, parse_objects(lines)) if nested else parse_objects(lines)
+        objects = map(_whole_tweet, parse_objects(lines))
+        return form, map(_flattened, objects) if nested else objects
     if form not in TEXT_FORMATS:
         raise AdescopeError(
             f"Cannot read {describe(path)}. Give a file that ends in .{', .'.join(FORMATS)} "
             f"(the first {len(TEXT_FORMATS)} may be gzipped or piped), or name its --format."
         )
-    names, rows = parse_table(lines, "\t" if form == "tsv" else SEPARATORS, fit)
+    names, rows = parse_table(lines, _separators(form, source.header), fit)
     if not names:
         raise AdescopeError(f"{describe(path)} is empty, or starts with many empty lines.")
     try:
@@ -138,15 +141,39 @@ def _open(source: Source) -> tuple[str, Rows]:
     return form, rows
 
 
+def _separators(form: str, header: bool) -> str:
+    """The likeliest first. Only a header can show that a .tsv file has another."""
+    if form != "tsv":
+        return SEPARATORS
+    return "\t" + SEPARATORS if header else "\t"
+
+
 def _guess(top: list[str], source: Source) -> str:
     """For a stream, and for .txt, under which spreadsheets save tables too."""
-    first = next(parse_objects(top), None)
-    if isinstance(first, Row):
+    if re.match(r'[\s\[]*\{\s*"', "".join(line[:100] for line in top)):
         return "jsonl"
     options = readings(top, SEPARATORS)
-    # Below the first line, only a header with an id is surely no post.
-    is_table = any(source.columns.fit(names) > (i > options[0][0]) for i, _, names in options)
+    header = choose_header(options, source.columns.fit)
+    # Without an id, a header could be a post: it must be first, and split like the next row.
+    is_table = header and (
+        source.columns.fit(header.names) == 2
+        or (header.row == options[0].row and _next_row_agrees(header, options))
+    )
     return "csv" if is_table or source.columns.given or not source.header else "txt"
+
+
+def _next_row_agrees(header: Reading, options: list[Reading]) -> bool:
+    below = (o for o in options if o.row > header.row and o.separator == header.separator)
+    return len(header.names) == 1 or len(next(below, header).names) > 1
+
+
+def _whole_tweet(row: Row | BadRow) -> Row | BadRow:
+    """Twitter's API cuts a long tweet's `text`, and keeps all of it further down."""
+    if isinstance(row, Row) and {"text", "extended_tweet"}.issubset(row.names):
+        extended = row.values[row.names.index("extended_tweet")]
+        if isinstance(extended, dict) and "full_text" in extended:
+            row.values[row.names.index("text")] = extended["full_text"]
+    return row
 
 
 def _flattened(row: Row | BadRow) -> Row | BadRow:

@@ -64,6 +64,8 @@ def as_text(value: Any) -> str | None:
     """A cell's value as a person would read it."""
     if value is None or isinstance(value, str):
         return value
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, float) and value.is_integer():

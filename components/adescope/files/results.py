@@ -79,7 +79,7 @@ def _read_docs(path: Path) -> Iterator[tuple[str, Record]]:
     register_extensions()
     try:
         docs = DocBin(store_user_data=True).from_disk(path)
-    except ValueError:
+    except (ValueError, TypeError, KeyError):
         raise AdescopeError(f"{path} is not a whole .spacy file.") from None
     for number, doc in enumerate(docs.get_docs(Vocab()), 1):
         kept = json.loads(doc.user_data.get(POST, "{}"))

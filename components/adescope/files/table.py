@@ -4,12 +4,15 @@ import csv
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
+from typing import NamedTuple
 
 from .rows import MAX_LINE_CHARS, BadRow, Row, Rows, numbered
 
 HEADER_SEARCH_ROWS = 20
 SEPARATORS = ",;\t|"
+SURELY_ROWS = 20
+_ID = re.compile(r"(?=.*\d)[\w:./-]{1,64}")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 # How well names would do as a header: 0 not at all, 1 with the main column, 2 with an id too.
@@ -22,24 +25,45 @@ def unquote(field: str) -> str:
     return quoted[1].replace('""', '"') if quoted else field
 
 
-def choose_header(options: list[list[str]], fit: HeaderFit) -> int | None:
-    """The first that fits. A lone word such as "Review" is a title if a whole header follows."""
-    fitting = [i for i, names in enumerate(options) if fit(names)]
-    if fitting and sum(map(bool, options[fitting[0]])) == 1:
-        return next((i for i in fitting if fit(options[i]) == 2), fitting[0])
+class Reading(NamedTuple):
+    """One of a file's first rows, split in one way."""
+
+    row: int
+    separator: str
+    names: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.names))
+
+
+def choose_header(options: list[Reading], fit: HeaderFit) -> Reading | None:
+    """The first with a text and an id column; else the first with a text column that is wider
+    than all above it, since a row of data may hold a word such as "post" too."""
+    if whole := next((option for option in options if fit(option.names) == 2), None):
+        return whole
+    fitting = [
+        option
+        for i, option in enumerate(options)
+        if fit(option.names)
+        and all(o.filled < option.filled for o in options[:i] if o.separator == option.separator)
+    ]
+    if fitting and fitting[0].filled == 1:  # a lone word such as "Review" may be a title
+        below = min((o.row for o in options if o.row > fitting[0].row), default=None)
+        return next((option for option in fitting if option.row == below), fitting[0])
     return next(iter(fitting), None)
 
 
-def readings(top: list[str], separators: str) -> list[tuple[int, str, list[str]]]:
+def readings(top: list[str], separators: str) -> list[Reading]:
     """Each line that is not empty, split by each separator, the widest split first."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
     options = [
-        (i, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+        Reading(i, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
         for i, line in enumerate(top)
         if line.strip(SEPARATORS + " \r\n")
         for separator in separators
     ]
-    return sorted(options, key=lambda option: (option[0], -len(option[2])))
+    return sorted(options, key=lambda option: (option.row, -len(option.names)))
 
 
 def parse_table(
@@ -52,10 +76,12 @@ def parse_table(
     top = list(islice(lines, HEADER_SEARCH_ROWS))
     if not (options := readings(top, separators)):
         return [], iter(())
-    chosen = choose_header([names for *_, names in options], fit) if fit else None
-    start, separator, names = options[chosen or 0]
+    start, separator, names = (choose_header(options, fit) if fit else None) or options[0]
     if fit:
         start += 1
+        named = list(dropwhile(lambda name: not name, reversed(names)))
+        if fit(named[:1]):  # a cell after the text, under no name, is a piece of the post
+            names = named[::-1]
     else:
         names = numbered(len(_tab_fields(top[start]) if separator == "\t" else names))
     return names, _Parser(chain(top[start:], lines), start, separator, names).rows()
@@ -117,15 +143,25 @@ class _Parser:
     def _csv_row(self, line: str) -> list[str]:
         if self.width == 1 and not line.startswith('"'):  # a comma needs no quoting here
             return [line.rstrip("\r\n")] if line.strip(SEPARATORS + " \r\n") else []
-        fields = self._quoted_row(line, iter(self._take, None))
-        if len(self.taken) > 1 and all(map(self._is_row_with_bare_quote, self.taken)):
-            raise csv.Error("a quote mark joins lines that look like rows of their own")
+        fields = self._quoted_row(line, self._more_lines())
+        self._refuse_merged_rows()
         return fields
 
-    def _is_row_with_bare_quote(self, line: str) -> bool:
-        """Whether the line has every column and starts with a number, as rows with ids do."""
-        fields = line.split(self.separator)
-        return 1 < self.width == len(fields) and fields[0].isdigit()
+    def _more_lines(self) -> Iterator[str]:
+        for line in iter(self._take, None):
+            if len(self.taken) == SURELY_ROWS:  # rather than read to the end for each bad row
+                self._refuse_merged_rows()
+            yield line
+
+    def _refuse_merged_rows(self) -> None:
+        """Two bare quote marks are valid CSV, but not if each line has an id and every column."""
+        if len(self.taken) == 1 or self.width == 1:
+            return
+        rows = [line.split(self.separator) for line in self.taken]
+        ids = [row[0] for row in rows if len(row) >= self.width and _ID.fullmatch(row[0])]
+        alike = all(map(str.isdigit, ids)) or not any(map(str.isdigit, ids))
+        if len(ids) == len(rows) and alike and not any(row[1].startswith(" ") for row in rows):
+            raise csv.Error("a quote mark joins lines that look like rows of their own")
 
     def _tab_row(self, line: str) -> list[str]:
         """Tweets hold bare quote marks, so quotes join lines only if these are no rows alone."""

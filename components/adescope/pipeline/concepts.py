@@ -1,6 +1,7 @@
 """`concept_linker`: gives each event the term of a vocabulary whose phrases are most like it."""
 
 import json
+import re
 from collections import Counter
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -17,6 +18,11 @@ from .spelling import nearest_words
 WORDPIECES, TABLE = "wordpieces.json", "table.npz"
 OWN_TERMS, USER_TERMS = "terms.json", "user_terms.json"
 SHARPNESS = 30.0  # how much more a near phrase's vote counts than a far one's
+
+# Such words differ from their neighbours, even their opposites, by a letter or a wordpiece.
+_CLINICAL = re.compile(r"(hypo|hyper|dys|brady|tachy)\w{4,}|\w{4,}(penia|philia|cytosis)")
+_UP = re.compile(r"\b(hyper\w{4}|tachy|(increased?|high|raised|elevated)\b)")
+_DOWN = re.compile(r"\b(hypo\w{4}|brady|(decreased?|low|reduced)\b)")
 
 
 class Term(NamedTuple):
@@ -97,6 +103,7 @@ class _Index:
         self.exact = dict(zip(keys, owners, strict=True))  # the commonest owner comes last
         self.exact |= {phrase_key(name): i for i, (name, _) in enumerate(self.terms)}
         self.owners, self.weights = np.array(owners), np.sqrt(counts)
+        self.directions = np.array([_direction(key) for key in keys])
         self.encode, self.vectors = encode, encode(list(keys))
         self.words = dict.fromkeys(word for key in reversed(keys) for word in key.split())
 
@@ -107,11 +114,26 @@ class _Index:
             return self.terms[self.exact[key]], 1.0
         # Not a matrix product, whose idle threads would spin against the encoder's.
         similarity = np.einsum("ij,j->i", self.vectors, self.encode([key])[0])
+        similarity[self.directions * _direction(key) < 0] = 0
         votes = np.bincount(self.owners, self.weights * np.exp(SHARPNESS * (similarity - 1)))
         best = int(votes.argmax())
+        if any(_CLINICAL.fullmatch(word) and not self._knows(word) for word in key.split()):
+            return self.terms[best], 0.0
         return self.terms[best], float(similarity[self.owners == best].max())
 
+    def _knows(self, word: str) -> bool:
+        return word in self.words or self.encode.knows(word)
+
     def _corrected(self, word: str) -> str:
-        if word in self.words or self.encode.knows(word):
-            return word
-        return next(iter(nearest_words(word, list(self.words))), word)
+        near = [] if self._knows(word) else nearest_words(word, list(self.words))
+        if _CLINICAL.fullmatch(word):  # only between British and American spelling
+            near = [other for other in near if _american(other) == _american(word)]
+        return next(iter(near), word)
+
+
+def _direction(key: str) -> int:
+    return bool(_UP.search(key)) - bool(_DOWN.search(key))
+
+
+def _american(word: str) -> str:
+    return re.sub("[ao]e", "e", word)

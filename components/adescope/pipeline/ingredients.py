@@ -24,6 +24,7 @@ _FORM = re.compile(
     r"|(pill|tab|tablet|cap|capsule|shot|injection|infusion|pen|cream|gel|drop|spray|inhaler)s?"
     r"|patch(es)?|(gum|ring|implant|lozenge|booster)s?"
 )
+_GLUED_DOSE = re.compile(r"(?<=[a-z]{4})\d+$")
 
 
 def name_key(name: str) -> str:
@@ -31,7 +32,7 @@ def name_key(name: str) -> str:
     letters = "".join(
         c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)
     )
-    words = re.findall(r"[^\W_]+", fold(letters.replace("&amp;", " ")))
+    words = re.findall(r"[^\W_]+", fold(letters))
     return " ".join(word for word in words if word != "and" and not _FORM.fullmatch(word))
 
 
@@ -72,7 +73,7 @@ class IngredientLinker(StoredPipe):
             key,
             key.replace(" ", ""),
             key.removesuffix("s"),
-            key.rstrip("0123456789 "),
+            _GLUED_DOSE.sub("", key),
         ):
             if spelling in self._names:
                 return self._names[spelling]

@@ -1,5 +1,6 @@
 """The phrases that the scope rules look for: negspacy's, ours (in `cues/`) and the user's."""
 
+import html
 import json
 import re
 from collections.abc import Iterator
@@ -38,8 +39,8 @@ Phrase = tuple[str, ...]
 
 
 def fold(word: str) -> str:
-    """Ignore letter case and apostrophes, straight or curly."""
-    return word.lower().translate(_IGNORED)
+    """Ignore letter case and apostrophes, be they straight, curly or HTML escapes."""
+    return html.unescape(word).lower().translate(_IGNORED)
 
 
 def _phrase(text: str) -> Phrase:

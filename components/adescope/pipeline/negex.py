@@ -10,8 +10,8 @@ from .lexicon import WORD, Lexicon, fold
 
 MAX_REACH = 25  # words
 MAX_LIST_ITEM = 4  # words
-_JOINERS = {"", "-", "/", "&", "&amp;", "+", "#", "%", "*", '"', "“", "”", ","}
-_CONJUNCTIONS = {"or", "nor", "and", "&", "&amp;"}
+_JOINERS = {"", "-", "/", "&", "+", "#", "%", "*", '"', "“", "”", ","}
+_CONJUNCTIONS = {"or", "nor", "and", "&"}
 _BEFORE_ANSWER = {":", "-", "–", "—", "=", "?", "??", "???"}
 
 Offsets = tuple[int, int]
