@@ -172,9 +172,9 @@ def joint(project):
 def test_the_joint_model_learns_classes_spans_and_codes(project, joint):
     full = results(project, "joint")[2]["figures"]
     assert full["class_f"] == full["span_exact_f"] == full["code_overlap_f"] == 1
-    doc, empty = joint.pipe(["quil✨ gave me dry mouth", ""])
+    doc, odd, empty = joint.pipe(["quil gave me dry mouth", "✨ gave", ""])
     assert (doc.ents[0].text, doc.ents[0].kb_id_) == ("dry mouth", "3")
-    assert (doc[2].pos_, doc.cats["A"] > 0.5, empty.ents) == ("VERB", True, ())
+    assert (odd[1].pos_, doc.cats["A"] > 0.5, empty.ents) == ("VERB", True, ())
     tagger = joint.get_pipe("joint_tagger")
     assert tagger.tag_labels == ("1", "2", "3", "4")
     [alphabet] = (n.attrs["characters"] for n in tagger.model.walk() if n.name == "characters")
