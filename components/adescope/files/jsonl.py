@@ -32,4 +32,4 @@ def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     for row in parse_objects(read_lines(path)):
         if isinstance(row, BadRow):
             raise AdescopeError(f"{describe(path)}, line {row.number}: {row.cause}")
-        yield row.number, dict(zip(row.names, row.values, strict=True))
+        yield row.number, row.by_name()

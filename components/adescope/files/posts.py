@@ -28,6 +28,10 @@ def format_of(path: Path) -> str:
     return _OTHER_SUFFIXES.get(suffix, suffix)
 
 
+def unpacked_format_of(path: Path) -> str:
+    return format_of(path.with_suffix("") if format_of(path) == "gz" else path)
+
+
 @dataclass(frozen=True)
 class Source:
     path: Path
@@ -61,7 +65,7 @@ def read_posts(
                 assert place is not None
                 post = _post(row, count, place, columns, numbers_are_text=form == "xlsx")
             except AdescopeError as error:
-                row = BadRow(row.number, str(error), dict(zip(row.names, row.values, strict=True)))
+                row = BadRow(row.number, str(error), row.by_name())
             else:
                 if missing and form != "jsonl":  # there, a key may first come in a later row
                     break
@@ -104,7 +108,7 @@ def _open(source: Source) -> tuple[str, Rows]:
     if path != STANDARD_STREAM and (not path.exists() or path.is_dir()):
         raise AdescopeError(f"There is no file {path}.")
     packed = format_of(path) == "gz"
-    form = source.format or format_of(path.with_suffix("") if packed else path)
+    form = source.format or unpacked_format_of(path)
     fit = columns.fit if source.header else None
     # Each library takes a while to import, so only the file's own is.
     if form == "xlsx" and source.can_be_read_twice and not packed:

@@ -12,7 +12,7 @@ from ..annotations import register_extensions
 from ..errors import AdescopeError
 from .jsonl import read_objects
 from .lines import STANDARD_STREAM
-from .posts import format_of
+from .posts import unpacked_format_of
 from .records import Post, Record, as_text, to_record, without_surrogates
 from .spreadsheet import TABLE_FORMATS, write_table
 
@@ -60,14 +60,14 @@ def read_records(path: Path) -> Iterator[tuple[str, Record]]:
     """Each record, after a phrase that says where it stands."""
     if path != STANDARD_STREAM and not path.is_file():
         raise AdescopeError(f"There is no file {path}.")
-    form = format_of(path.with_suffix("") if format_of(path) == "gz" else path)
+    form = unpacked_format_of(path)
     if form == "jsonl" or path == STANDARD_STREAM:
         return ((f"line {number}", record) for number, record in read_objects(path))
     if form == "parquet":
         from .parquet import read_parquet
 
         rows: Any = read_parquet(path)
-        return ((f"row {r.number}", dict(zip(r.names, r.values, strict=True))) for r in rows)
+        return ((f"row {r.number}", r.by_name()) for r in rows)
     if form == "spacy":
         return _read_docs(path)
     raise AdescopeError(

@@ -16,6 +16,9 @@ class Row(NamedTuple):
     names: list[str]
     values: Any  # one for each name
 
+    def by_name(self) -> dict[str, Any]:
+        return dict(zip(self.names, self.values, strict=True))
+
 
 class BadRow(NamedTuple):
     number: int
