@@ -35,7 +35,7 @@ def prepare(nlp: Language) -> None:
 
 
 def register_extensions() -> None:
-    for name in ("score", "ingredient", "blamed", "concept", "code"):
+    for name in ("score", "reported", "ingredient", "blamed", "concept", "code"):
         if not Span.has_extension(name):
             Span.set_extension(name, default=None)
     for name, getter in (("cue", get_cue), ("drugs", get_drugs)):

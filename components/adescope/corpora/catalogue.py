@@ -14,7 +14,14 @@ from .gold import Dropped, GoldPost, english, to_doc
 from .jsonl import read_jsonl
 from .phee import read_phee
 from .psytar import read_psytar
-from .smm4h import read_covid, read_smm4h2020, read_smm4h2021, read_snax, read_snax_real
+from .smm4h import (
+    read_covid,
+    read_smm4h2020,
+    read_smm4h2021,
+    read_snax,
+    read_snax_real,
+    read_snax_train,
+)
 from .synthetic import read_synthetic
 
 Reader = Callable[[Path, Dropped], Iterator[GoldPost]]
@@ -38,6 +45,7 @@ PUBLIC_CORPORA = {
     "covid": Corpus(read_covid, "smm4h2021/task6", _SMM4H),
     "snax": Corpus(read_snax, "snax", _SNAX),
     "snax_real": Corpus(read_snax_real, "snax", _SNAX),
+    "snax_train": Corpus(read_snax_train, "snax", _SNAX),
 }
 
 

@@ -28,7 +28,7 @@ from ..pipeline.lexicon import Lexicon
 from ..pipeline.negex import Offsets, find_scopes
 from ..tokenizer import post_tokenizer
 
-SOURCE = "source"  # a key of `doc.user_data`
+SOURCE, CORPUS = "source", "corpus"  # keys of `doc.user_data`
 
 Dropped = Counter[str]  # what a converter left out, by reason
 

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, DocBin
 
 from ..tokenizer import LINK
 from .catalogue import read_docs, read_split
-from .gold import SOURCE
+from .gold import CORPUS, SOURCE
 
 _NOISE = re.compile(rf"{LINK}|\bhttpurl\w*|\brt\b|@\w+|[\W_]")
 
@@ -23,20 +23,25 @@ def assemble(converted: Path, train: list[str], dev: list[str], output: Path) ->
     """Write `train.spacy` and `dev.spacy`, yielding a line of report for each corpus.
 
     No text of any converted test set enters either, and no text of `dev` enters training.
-    Nor does an artificial sample that was made from such a text.
+    Nor does an artificial sample that was made from such a text. A post that several corpora
+    share comes from the first.
     """
     tests = (read_docs(path) for path in converted.glob("*/test.spacy"))
     held_out = {fingerprint(doc.text) for docs in tests for doc in docs}
-    sets = {"dev": DocBin(), "train": DocBin()}
+    sets = {split: DocBin(store_user_data=True) for split in ("dev", "train")}
     for split, names in (("dev", dev), ("train", train)):
-        taken = set()
+        taken: set[str] = set()
         for name in names:
             docs = read_split(converted, name, split)
             kept = [doc for doc in docs if held_out.isdisjoint(_fingerprints(doc))]
-            for doc in kept:
+            new = [doc for doc in kept if fingerprint(doc.text) not in taken]
+            for doc in new:
+                doc.user_data = {CORPUS: name}
                 sets[split].add(doc)
                 taken.add(fingerprint(doc.text))
-            yield f"{split}: {len(kept)} from {name}, after removing {len(docs) - len(kept)} leaks"
+            leaks, copies = len(docs) - len(kept), len(kept) - len(new)
+            line = f"{split}: {len(new)} from {name}, after removing {leaks} leaks"
+            yield line + (f" and {copies} copies" if copies else "")
         held_out |= taken
     for split, joined in sets.items():
         joined.to_disk(output / f"{split}.spacy")

@@ -37,15 +37,18 @@ def read_covid(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
 
 
 def read_smm4h2020(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
-    """Task 3, and the tweets of task 2 that are known to hold no event. All are for training."""
+    """Task 3, and the tweets of task 2 that are known to hold no event.
+
+    A twentieth makes a dev set, in which reports are about as rare as in a real stream.
+    """
     tweets = _task3(folder)
     for tweet_id, _, has_event, raw in _task2(folder):
         if has_event == "0":
             tweets.setdefault(tweet_id, (raw, []))
         elif tweet_id not in tweets:
             dropped["tweets of class 1 without a span"] += 1
-    for raw, spans in tweets.values():
-        yield _tweet(raw, spans, "train", dropped)
+    for tweet_id, (raw, spans) in tweets.items():
+        yield _tweet(raw, spans, split_by_key(tweet_id, dev=0.05), dropped)
 
 
 def read_snax(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
@@ -77,8 +80,13 @@ def read_snax(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
 
 def read_snax_real(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
     """SNAX's real training tweets, as the dev set of a model that trains on no tweet."""
+    return (post for post in read_snax_train(folder, dropped) if post.post_class in ("A", "X"))
+
+
+def read_snax_train(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
+    """As `read_snax_real`, with the artificial samples: a dev set that is mixed as the test is."""
     for post in read_snax(folder, dropped):
-        if post.split != "test" and post.post_class in ("A", "X"):
+        if post.split != "test":
             post.split = "dev"
             yield post
 

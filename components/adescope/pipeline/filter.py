@@ -16,11 +16,14 @@ from ..annotations import (
     group,
     labelled,
     prepare,
+    register_extensions,
 )
 from ..errors import AdescopeError
 from ..scorer import SCORE_WEIGHTS, SCORER
 from .lexicon import names_a_harm
 
+# By `span._.reported`: no scope removes a trusted event, and a doubted one is never a report.
+TRUSTED_FROM, DOUBTED_BELOW = 0.99, 0.5
 _SCOPE_FACTORIES = {f"{kind}_scope" for kind in REASONS}
 
 
@@ -55,16 +58,19 @@ class AdeFilter:
 
     def __call__(self, doc: Doc) -> Doc:
         self._check_order(doc)
-        removed = self.find_unreported(doc)
-        if removed:
-            doc.set_ents([], outside=removed, default="unmodified")
+        register_extensions()
+        events = labelled(doc.ents, *self.event_labels)
+        removed = self.find_unreported(doc, events)
+        doubted = [event for event in events if _reported(event) < DOUBTED_BELOW]
+        if removed or doubted:
+            doc.set_ents([], outside=removed + doubted, default="unmodified")
         by_place = {(span.start, span.end): span for span in group(doc, FILTERED) + removed}
         doc.spans[FILTERED] = [by_place[place] for place in sorted(by_place)]
         return doc
 
-    def find_unreported(self, doc: Doc) -> list[Span]:
+    def find_unreported(self, doc: Doc, events: list[Span]) -> list[Span]:
         """The events that overlap a scope, each with its reason as label, and its cue."""
-        events = labelled(doc.ents, *self.event_labels)
+        events = [event for event in events if _reported(event) < TRUSTED_FROM]
         event_at = {i: event for event in events for i in range(event.start, event.end)}
         removed: dict[int, Span] = {}
         for kind, reason in REASONS.items() if events else ():
@@ -93,6 +99,11 @@ class AdeFilter:
             raise AdescopeError(
                 f"{self.name} found no scopes. Put negation_scope or speculation_scope before it."
             )
+
+
+def _reported(event: Span) -> float:
+    """Without the tagger's evidence, the scopes alone decide."""
+    return DOUBTED_BELOW if event._.reported is None else event._.reported
 
 
 def _is_part_of(cue: Span, event: Span | None) -> bool:

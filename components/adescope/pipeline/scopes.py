@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, cast
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
@@ -14,7 +15,7 @@ from ..errors import AdescopeError
 from ..scorer import score_scopes
 from .lexicon import Lexicon
 from .negex import find_pseudo_cues, find_scopes
-from .tagger import BioTagger, Tag, Targets, runs
+from .tagger import BioTagger, Targets, runs
 
 SCOPE, CUE = "SCOPE", "CUE"
 
@@ -125,9 +126,9 @@ class LearntScopes(_Scopes, BioTagger):
             if (cue := get_cue(scope)) is not None:
                 targets.require(cue, CUE, begins=cue.start == scope.start)
 
-    def annotate(self, doc: Doc, tags: list[Tag]) -> None:
+    def annotate(self, doc: Doc, probabilities: np.ndarray) -> None:
         scopes = []
-        for run in runs(doc, tags, one_label=False):
+        for run in runs(doc, self.tags(doc, probabilities), one_label=False):
             cue = next(runs(doc, [tag for tag in run if tag.label == CUE], one_label=True), None)
             if cue:  # a scope that no word accounts for is left out
                 scopes.append((doc[run[0].i : run[-1].i + 1], doc[cue[0].i : cue[-1].i + 1]))

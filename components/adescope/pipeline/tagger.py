@@ -68,7 +68,7 @@ class BioTagger(Head):
     def fill_targets(self, targets: Targets, gold: Doc) -> None:
         raise NotImplementedError
 
-    def annotate(self, doc: Doc, tags: list[Tag]) -> None:
+    def annotate(self, doc: Doc, probabilities: np.ndarray) -> None:
         raise NotImplementedError
 
     def initialize(
@@ -84,14 +84,15 @@ class BioTagger(Head):
         register_extensions()  # a spawned worker never ran the factory
         remaining = iter(scores)
         for doc in docs:
-            self.annotate(doc, self.tags(doc, next(remaining)) if len(doc) else [])
+            self.annotate(doc, next(remaining) if len(doc) else np.zeros((0, self.width), "f"))
 
     def tags(self, doc: Doc, probabilities: np.ndarray) -> list[Tag]:
+        """`probabilities` may stop short of the last labels."""
         tags = []
         for i in (probabilities[:, OUTSIDE] < 1 - self.threshold).nonzero()[0].tolist():
             if not doc[i].is_space:
                 row = probabilities[i].tolist()
-                options = zip(self.tag_labels, row[1::2], row[2::2], strict=True)
+                options = zip(self.tag_labels, row[1::2], row[2::2], strict=False)
                 label, begin, inside = max(options, key=lambda option: option[1] + option[2])
                 tags.append(Tag(i, label, begin > inside, min(begin + inside, 1.0)))
         return tags

@@ -1,7 +1,7 @@
 """A corpus reader that roughens tidy training posts in the ways that real ones are rough."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -9,28 +9,51 @@ from spacy.tokens import Doc, DocBin, Token
 from spacy.training import Example
 from spacy.util import registry
 
-from ..annotations import DRUG, labelled
+from ..annotations import ADE, DRUG, labelled
+from ..corpora.gold import CORPUS
 from ..corpora.rewrite import Change, rewrite
 from ..errors import AdescopeError
 
+# Not all, as some layers may be labelled in the named corpora alone.
+NAMED_SHARE = 0.75
+
 
 @registry.readers("adescope.NoisyCorpus.v1")
-def make_noisy_corpus(path: Path, noise: float) -> Callable[[Language], Iterator[Example]]:
-    """Read once and shuffled on every pass, with the share `noise` of its posts changed."""
+def make_noisy_corpus(
+    path: Path,
+    noise: float,
+    weights: Mapping[str, Sequence[float]] | None = None,
+    named: Sequence[str] = (),
+) -> Callable[[Language], Iterator[Example]]:
+    """Read once and shuffled on every pass, with the share `noise` of its posts changed.
+
+    `weights` says how often a pass holds a corpus's posts with a report, and those without.
+    Posts of the `named` corpora start with that name, so that the model can keep their span
+    conventions apart from those of the others, which it then follows on plain text.
+    """
     docs: list[Doc] = []
 
     def read(nlp: Language) -> Iterator[Example]:
         if not docs:
-            docs.extend(DocBin().from_disk(path).get_docs(nlp.vocab))
+            docs.extend(DocBin(store_user_data=True).from_disk(path).get_docs(nlp.vocab))
         if not docs:
             raise AdescopeError(f"{path} holds no posts to train on.")
         drugs = sorted({drug for doc in docs for drug in _one_word_drugs(doc)})
-        for gold in random.sample(docs, len(docs)):
+        drawn = [doc for doc in docs for _ in range(_copies(doc, weights or {}))]
+        for gold in random.sample(drawn, len(drawn)):
+            corpus = gold.user_data.get(CORPUS)
             if random.random() < noise:
                 gold = _roughen(gold, drugs)
+            if corpus in named and random.random() < NAMED_SHARE:
+                gold = rewrite(gold, [Change(t.text, "" if t.i else corpus) for t in gold])[0]
             yield Example(nlp.make_doc(gold.text), gold)
 
     return read
+
+
+def _copies(gold: Doc, weights: Mapping[str, Sequence[float]]) -> int:
+    with_report, without = weights.get(gold.user_data.get(CORPUS, ""), (1, 1))
+    return int((with_report if labelled(gold.ents, ADE) else without) + random.random())
 
 
 def _one_word_drugs(gold: Doc) -> list[str]:
@@ -39,7 +62,8 @@ def _one_word_drugs(gold: Doc) -> list[str]:
 
 def _roughen(gold: Doc, drugs: list[str]) -> Doc:
     swaps = {drug.lower(): random.choice(drugs) for drug in _one_word_drugs(gold)}
-    changes = [Change(_typo(swaps.get(t.lower_, t.text)), _prefix(t)) for t in gold]
+    case = random.choice([str, str, str.lower])
+    changes = [Change(case(_typo(swaps.get(t.lower_, t.text))), _prefix(t)) for t in gold]
     closes = gold[-1].text.isalnum() and random.random() < 0.5
     return rewrite(gold, changes, ending=random.choice("....!") if closes else "")[0]
 

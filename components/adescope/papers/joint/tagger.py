@@ -71,9 +71,9 @@ class JointTagger(BioTagger):
             if best != OUTSIDE and not doc[i].is_space
         ]
 
-    def annotate(self, doc: Doc, tags: list[Tag]) -> None:
+    def annotate(self, doc: Doc, probabilities: np.ndarray) -> None:
         """A span is a run of one code, which O and B end. It need not start with B."""
-        found = runs(doc, tags, one_label=True)
+        found = runs(doc, self.tags(doc, probabilities), one_label=True)
         doc.set_ents([Span(doc, r[0].i, r[-1].i + 1, ADE, kb_id=r[0].label) for r in found])
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
