@@ -1,72 +1,55 @@
+import os
 import random
-import time
+import sys
+import tempfile
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-import negspacy.negation  # noqa: F401 (registers the negex factory)
-import spacy
-from spacy.language import Language
-from spacy.tokens import DocBin
-from spacy.training import Example
-
-import adescope
+from adescope.benchmarks import speed
+from adescope.benchmarks.peers import stock_pipeline
 from adescope.cli import make_app, run
+from adescope.corpora.catalogue import read_split
+from adescope.tables import save
 
-STOCK_BATCH_SIZES = (4, 8, 16, 32, 64, 128, 256)
-TUNING_POSTS = 256
+CORPORA = {"Tweets": "smm4h2021", "Forum posts": "cadec"}
 
 app = make_app()
 
 
-def stock_pipeline(encoder: str) -> Language:
-    """`transformer`, `ner` and `negex`, as spaCy's quickstart and negspacy's README set them up.
+def local_spark() -> Any:
+    if not find_spec("pyspark"):
+        print("Spark is left out: it needs the spark extra.")
+        return None
+    from pyspark.sql import SparkSession
 
-    The `ner` head is not trained, which leaves the work per post the same.
-    """
-    nlp = spacy.blank("en")
-    nlp.add_pipe("sentencizer")
-    nlp.add_pipe("transformer", config={"model": {"name": encoder}})
-    listener = {
-        "@architectures": "spacy-transformers.TransformerListener.v1",
-        "pooling": {"@layers": "reduce_mean.v1"},
-    }
-    nlp.add_pipe("ner", config={"model": {"tok2vec": listener, "use_upper": False}})
-    nlp.add_pipe("negex")
-    gold = {"entities": [(0, 6, "DRUG"), (7, 13, "ADE")]}
-    nlp.initialize(lambda: [Example.from_dict(nlp.make_doc("zoloft nausea"), gold)])
-    return nlp
-
-
-def posts_per_second(nlp: Language, texts: list[str], batch_size: int | None = None) -> float:
-    started = time.perf_counter()
-    for _ in nlp.pipe(texts, batch_size=batch_size):
-        pass
-    return len(texts) / (time.perf_counter() - started)
+    os.environ["PYSPARK_PYTHON"] = sys.executable
+    local = {"spark.driver.host": "127.0.0.1", "spark.ui.enabled": "false"}
+    return SparkSession.builder.master("local[2]").config(map=dict(local)).getOrCreate()
 
 
 @app.command()
 def main(
-    posts: Path,
-    count: int = 1000,
+    converted: Path,
+    output: Path,
+    count: int = 10_000,
     model: str | None = None,
+    python: str = "",
     encoder: str = "google-bert/bert-base-uncased",
+    config: Path = Path("configs/adescope.cfg"),
 ) -> None:
-    """Time `nlp.pipe` beside a stock pipeline, on distinct posts from a .spacy file."""
-    docs = DocBin().from_disk(posts).get_docs(spacy.blank("en").vocab)
-    texts = list(dict.fromkeys(doc.text for doc in docs))
-    random.Random(0).shuffle(texts)
-    tuning, timed = texts[:TUNING_POSTS], texts[TUNING_POSTS : TUNING_POSTS + count]
-    if not timed:
-        raise adescope.AdescopeError(f"{posts} must hold more than {TUNING_POSTS} distinct posts.")
-    ours, stock = adescope.load(model), stock_pipeline(encoder)
-    for nlp in (ours, stock):
-        posts_per_second(nlp, tuning)  # warm up
-
-    rates = {size: posts_per_second(stock, tuning, size) for size in STOCK_BATCH_SIZES}
-    best = max(rates, key=rates.__getitem__)
-    print("Stock by batch size:", ", ".join(f"{size}: {rate:.1f}" for size, rate in rates.items()))
-    stock_rate, our_rate = posts_per_second(stock, timed, best), posts_per_second(ours, timed)
-    print(f"Stock, batch size {best}: {stock_rate:.1f} posts/s on {len(timed)} posts")
-    print(f"adescope: {our_rate:.0f} posts/s, {our_rate / stock_rate:.1f} times the stock pipeline")
+    """Time every interface, on up to COUNT distinct real posts of each kind."""
+    by_kind = {}
+    for kind, corpus in CORPORA.items():
+        texts = list(dict.fromkeys(doc.text for doc in read_split(converted, corpus, "train")))
+        by_kind[kind] = random.Random(0).sample(texts, min(count, len(texts)))
+    stock, spark = stock_pipeline(encoder), local_spark()
+    with tempfile.TemporaryDirectory() as folder:
+        bench = speed.Bench(model, str(Path(python or sys.executable).absolute()), Path(folder))
+        tables = [bench.interfaces(kind, posts, stock, spark) for kind, posts in by_kind.items()]
+        tables.append(bench.footprint(by_kind["Tweets"]))
+    epoch = speed.training(config, converted / "posts/dev.spacy")
+    save([*tables, speed.rules(by_kind), epoch], output)
 
 
 if __name__ == "__main__":

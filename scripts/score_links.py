@@ -2,12 +2,12 @@ from pathlib import Path
 from typing import Any
 
 import adescope
+from adescope.benchmarks import links
 from adescope.cli import make_app, run
 from adescope.corpora.catalogue import read_split
 from adescope.corpora.gold import Dropped, to_doc
 from adescope.corpora.synthetic import read_synthetic
 from adescope.tables import save
-from adescope.training import link_scores
 
 HELD_OUT = Path("corpus/held_out")
 
@@ -25,9 +25,9 @@ def main(model: str, converted: Path, data: Path, output: Path) -> None:
         "PHEE, test": read_split(converted, "phee", "test"),
     }
     tables = [
-        link_scores.attribution(nlp, held_out),
-        link_scores.normalisation(linker, data / "normalisation"),
-        link_scores.spans_and_codes(nlp, linker, converted),
+        links.attribution(nlp, held_out),
+        links.normalisation(linker, data / "normalisation"),
+        links.spans_and_codes(nlp, linker, converted),
     ]
     save(tables, output)
 

@@ -5,7 +5,7 @@ from spacy.cli.train import train
 from spacy.util import dot_to_dict, load_config
 
 from adescope.cli import make_app, run
-from adescope.training.speed import gpu_settings
+from adescope.gpu import gpu_settings
 
 ENCODER = "paths.encoder"
 ON_A_GPU = {

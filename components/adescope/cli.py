@@ -52,6 +52,10 @@ Vocabulary = Annotated[
         help="Name events from this MedDRA folder or CSV file, and give their codes.",
     ),
 ]
+MinScore = Annotated[
+    float | None,
+    typer.Option(help="Leave out reports that score less. Higher trades recall for precision."),
+]
 
 
 def _name(help: str) -> Any:
@@ -81,13 +85,18 @@ def extract_file(
     ] = None,
     vocabulary: Vocabulary = None,
     model: Model = None,
+    min_score: MinScore = None,
+    processes: Annotated[int, typer.Option(min=1, help="Worth setting from four cores.")] = 1,
+    gpu: Annotated[int, typer.Option(help="A GPU's number, for a torch pipeline.")] = -1,
 ) -> None:
     """Find each post's drugs and events. Run again, a stopped run carries on."""
     columns = Columns(text_column, id_column, tuple(dict.fromkeys(keep or ())))
     source = Source(posts, columns, header, encoding, format and format.lower(), sheet)
     started = time.perf_counter()
     try:
-        summary = Extraction(source, output, bad_rows, model, vocabulary).run()
+        summary = Extraction(
+            source, output, bad_rows, model, vocabulary, min_score, gpu, processes
+        ).run()
     except BrokenPipeError:  # the reader has had enough, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return
@@ -133,9 +142,10 @@ def try_post(
     ] = None,
     vocabulary: Vocabulary = None,
     model: Model = None,
+    min_score: MinScore = None,
 ) -> None:
     """Show the drugs and events of one post."""
-    nlp = load(model, vocabulary=vocabulary)
+    nlp = load(model, vocabulary=vocabulary, min_score=min_score)
     [record] = extract(nlp, [Post("1", replace_surrogates(text))])
     for span in record["drugs"] + record["events"]:
         span["drugs"] = " + ".join(span.get("drugs") or ())

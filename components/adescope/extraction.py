@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from spacy.language import Language
@@ -51,16 +50,21 @@ class Extraction:
     bad_rows: Path | None = None
     model: str | None = None
     vocabulary: Path | None = None
+    min_score: float | None = None
+    gpu: int = -1
+    processes: int = 1
     summary: Summary = field(default_factory=Summary)
     _total: int | None = None
 
     def run(self) -> Summary:
         self._check()
-        nlp = load(self.model, vocabulary=self.vocabulary)
+        nlp = load(self.model, vocabulary=self.vocabulary, min_score=self.min_score, gpu=self.gpu)
+        if self.processes > 1 and "transformer" in nlp.pipe_factories.values():
+            raise AdescopeError("A torch pipeline cannot run in several processes. Export it.")
         with ExitStack() as stack:
             posts = read_posts(self.source, self._bad_row_writer(stack))
             if self.output == STANDARD_STREAM:
-                sys.stdout.writelines(map(to_line, self._progress(extract(nlp, posts))))
+                sys.stdout.writelines(map(to_line, self._extract(nlp, posts)))
                 sys.stdout.flush()
             elif format_of(self.output) == "spacy":
                 self._write_docs(nlp, posts)
@@ -95,6 +99,9 @@ class Extraction:
 
         return write
 
+    def _extract(self, nlp: Language, posts: Iterator[Post]) -> Iterator[Record]:
+        return self._progress(extract(nlp, posts, self.processes))
+
     def _progress(self, records: Iterable[Record]) -> Iterator[Record]:
         done = self.summary.resumed
         bar = tqdm(records, total=self._total, initial=done, unit=" posts", disable=None)
@@ -102,7 +109,13 @@ class Extraction:
 
     def _write_docs(self, nlp: Language, posts: Iterator[Post]) -> None:
         docs = DocBin(store_user_data=True)
-        for _ in self._progress(process(nlp, posts, partial(store_doc, docs))):
+
+        def records() -> Iterator[Record]:
+            for record, stored in process(nlp, posts, store_doc, self.processes):
+                docs.merge(stored)
+                yield record
+
+        for _ in self._progress(records()):
             pass
         with replacing(self.output) as path:
             docs.to_disk(path)
@@ -112,7 +125,7 @@ class Extraction:
             remaining = journal.resume(posts)
             self.summary.resumed = sum(1 for _ in self.summary.count(journal.records()))
             with journal.path.open("a", encoding="utf-8", newline="\n", buffering=1) as file:
-                file.writelines(map(to_line, self._progress(extract(nlp, remaining))))
+                file.writelines(map(to_line, self._extract(nlp, remaining)))
             if (form := format_of(self.output)) == "jsonl":
                 put_in_place(journal.path, self.output.resolve())
             else:

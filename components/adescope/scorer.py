@@ -59,10 +59,9 @@ def score_events(examples: Iterable[Example], **settings: Any) -> dict[str, Any]
     fp_per_class: Counter[str] = Counter()
     for example in examples:
         predicted, reference = example.predicted, example.reference
-        if not _has_event_labels(reference):
+        if not has_event_labels(reference):
             continue
-        gold = _offsets(labelled(reference.ents, ADE) + group(reference, OVERLAPPING))
-        reported = _offsets(labelled(predicted.ents, ADE))
+        gold, reported = reports(reference), reports(predicted)
         fp = counts.add(reported, gold)
         unfiltered.add(reported | _offsets(group(predicted, FILTERED)), gold)
         fp_per_class.update({name: fp for name in POST_CLASSES if reference.cats.get(name)})
@@ -97,7 +96,20 @@ def score_scopes(examples: Iterable[Example], kind: str) -> dict[str, Any]:
     }
 
 
-def _has_event_labels(gold: Doc) -> bool:
+def reports(doc: Doc, min_score: float = 0.0) -> Offsets:
+    """Where a document's reported events stand."""
+    events = labelled(doc.ents, ADE) + group(doc, OVERLAPPING)
+    return _offsets(event for event in events if not min_score or event._.score >= min_score)
+
+
+def count_events(examples: Iterable[Example], min_score: float = 0.0) -> Counts:
+    counts = Counts()
+    for example in examples:
+        counts.add(reports(example.predicted, min_score), reports(example.reference))
+    return counts
+
+
+def has_event_labels(gold: Doc) -> bool:
     unlabelled = labelled(group(gold, UNLABELLED), ADE)
     return gold.has_annotation("ENT_IOB") and not any(len(s) == len(gold) for s in unlabelled)
 

@@ -12,6 +12,7 @@ from .errors import AdescopeError
 
 class StoredPipe(Pipe):
     file_names: tuple[str, ...]
+    optional_names: tuple[str, ...] = ()
 
     def __init__(self, name: str, *settings: Any) -> None:
         self.name = name
@@ -33,11 +34,14 @@ class StoredPipe(Pipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(exist_ok=True)
+        for name in self.optional_names:  # of a pipeline that was saved here before
+            Path(path, name).unlink(missing_ok=True)
         for name, content in self.files.items():
             Path(path, name).write_bytes(content)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        return self.set_files({name: Path(path, name).read_bytes() for name in self.file_names})
+        names = [*self.file_names, *(n for n in self.optional_names if Path(path, n).exists())]
+        return self.set_files({name: Path(path, name).read_bytes() for name in names})
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self.files)

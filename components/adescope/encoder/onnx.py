@@ -1,110 +1,139 @@
 """The int8 encoder for CPUs. It writes a vector for each token to `doc.tensor`."""
 
+import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate
-from typing import Any, NamedTuple
+from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 from spacy import util
 from spacy.language import Language
 from spacy.tokens import Doc
-from thinc.api import Model, NumpyOps
+from thinc.api import Model
 from thinc.types import Floats2d
-from tokenizers import Encoding, Tokenizer
 
 from ..errors import AdescopeError
 from ..stored import StoredPipe
-from .windows import tidy_words, windows
+from .pieces import Pieces, Window, token_vectors
 
-GRAPH = "encoder.onnx"
-WORDPIECES = "wordpieces.json"
-_OPS: Any = NumpyOps()
+GRAPH, SCOUT, WORDPIECES = "encoder.onnx", "scout.onnx", "wordpieces.json"
+TASK_WINDOWS = 16  # as many go to a thread at a time
+PADDING = -1
 
-
-@Language.factory("onnx_encoder", assigns=["doc.tensor"], default_config={"threads": None})
-def make_onnx_encoder(nlp: Language, name: str, threads: int | None) -> "OnnxEncoder":
-    return OnnxEncoder(name, threads)
+_Job = tuple[Window, bool]  # and whether the scout may answer for it
 
 
-class _Window(NamedTuple):
-    doc: int
-    start: int
-    words: list[str]
+@Language.factory(
+    "onnx_encoder", assigns=["doc.tensor"], default_config={"threads": None, "skip_below": 0.0}
+)
+def make_onnx_encoder(
+    nlp: Language, name: str, threads: int | None, skip_below: float
+) -> "OnnxEncoder":
+    return OnnxEncoder(name, threads, skip_below)
 
 
 class OnnxEncoder(StoredPipe):
-    """Runs each window by itself, on as many threads as there are cores.
+    """A small scout reads every post, and the transformer those that may hold an event.
 
-    Dynamic quantisation scales a whole input at once, so in a padded batch a post's result
-    would depend on its neighbours. Sessions without threads of their own also survive a fork.
+    The transformer runs each window by itself: dynamic quantisation scales a whole input at once,
+    so in a batch a post's result would depend on its neighbours. The threads are Python's, as
+    sessions without threads of their own survive a fork.
     """
 
     file_names = (GRAPH, WORDPIECES)
+    optional_names = (SCOUT,)
 
-    def __init__(self, name: str, threads: int | None) -> None:
-        super().__init__(name, threads)
+    def __init__(self, name: str, threads: int | None, skip_below: float) -> None:
+        super().__init__(name, threads, skip_below)
         self.threads = threads
+        self.skip_below = skip_below
 
     def __call__(self, doc: Doc) -> Doc:
-        self._encode([doc], map)
-        return doc
+        return self._start([doc], map)()[0]
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        for docs in util.minibatch(stream, batch_size):
-            with ThreadPoolExecutor(self.threads or _usable_cores()) as pool:
-                self._encode(docs, pool.map)
-            yield from docs
+        """The threads work on the next batch while later components handle this one."""
+        with ThreadPoolExecutor(self.threads or _spare_cores()) as pool:
+            started = (self._start(docs, pool.map) for docs in util.minibatch(stream, batch_size))
+            for finish, _ in pairwise(chain(started, [list])):
+                yield from finish()
 
-    def _encode(self, docs: list[Doc], mapper: Callable[..., Iterable[np.ndarray]]) -> None:
+    def _start(self, docs: list[Doc], mapper: Callable) -> Callable[[], list[Doc]]:
         self.require_files()
-        parts = [
-            _Window(i, window.start, words[window])
-            for i, words in enumerate(map(tidy_words, docs))
-            for window in windows(words)
+        by_doc = [self._pieces.windows(doc) for doc in docs]
+        # Long posts and other components' entities need the vectors of the transformer.
+        jobs = [
+            (window, len(windows) == 1 and not doc.ents)
+            for doc, windows in zip(docs, by_doc, strict=True)
+            for window in windows
         ]
-        encodings = self._wordpieces.encode_batch([" ".join(part.words) for part in parts])
-        outputs = mapper(self._run, encodings)
-        sums = [np.zeros((len(doc), self._width), "f") for doc in docs]
-        counts = [np.zeros((len(doc), 1), "f") for doc in docs]
-        # A token's vector is the mean over its wordpieces in all windows, as in training.
-        for part, encoding, vectors in zip(parts, encodings, outputs, strict=True):
-            total, count = _sum_by_word(vectors, encoding, part.words)
-            rows = slice(part.start, part.start + len(part.words))
-            sums[part.doc][rows] += total
-            counts[part.doc][rows, 0] += count
-        for doc, total, count in zip(docs, sums, counts, strict=True):
-            doc.tensor = np.divide(total, np.maximum(count, 1), out=total)
+        jobs.sort(key=lambda job: -len(job[0].ids))
+        outputs = mapper(self._run, util.minibatch(jobs, TASK_WINDOWS))
 
-    def _run(self, encoding: Encoding) -> np.ndarray:
-        return self._session.run(None, {"ids": np.array([encoding.ids], np.int64)})[0][0]
+        def finish() -> list[Doc]:
+            vectors = {id(window): rows for output in outputs for window, rows in output}
+            for doc, windows in zip(docs, by_doc, strict=True):
+                parts = [(window, vectors[id(window)]) for window in windows]
+                doc.tensor = token_vectors(len(doc), self._width, parts)
+            return docs
+
+        return finish
+
+    def _run(self, jobs: list[_Job]) -> list[tuple[Window, np.ndarray]]:
+        windows = [window for window, _ in jobs]
+        if self._scout is None:
+            return [(window, self._transform(np.array(window.ids, np.int64))) for window in windows]
+        found = []
+        for (window, optional), embeddings, vectors, chance in zip(
+            jobs, *self._look(windows), strict=True
+        ):
+            if not optional or chance >= self.skip_below:
+                vectors = self._transform(embeddings[: len(window.ids)])
+            found.append((window, vectors))
+        return found
+
+    def chance_of_event(self, doc: Doc) -> float:
+        """By the scout. It is 1 for a post that the transformer reads in any case."""
+        windows = self._pieces.windows(doc)
+        return float(self._look(windows)[-1][0]) if self._scout and len(windows) == 1 else 1.0
+
+    def _look(self, windows: list[Window]) -> list[np.ndarray]:
+        """Each window's padded embeddings and rough vectors, and its chance of an event."""
+        ids = np.full((len(windows), max(len(window.ids) for window in windows)), PADDING, np.int64)
+        for row, window in zip(ids, windows, strict=True):
+            row[: len(window.ids)] = window.ids
+        return self._scout.run(None, {"ids": ids})
+
+    def _transform(self, rows: np.ndarray) -> np.ndarray:
+        return self._transformer.run(None, {self._input: rows[None]})[0][0]
 
     def read_files(self) -> None:
-        import onnxruntime  # here, as this module loads with every spaCy pipeline
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            self.files[GRAPH], options, providers=["CPUExecutionProvider"]
-        )
-        self._width = self._session.get_outputs()[0].shape[-1]
-        self._wordpieces = Tokenizer.from_buffer(self.files[WORDPIECES])
+        self._pieces = Pieces(self.files[WORDPIECES])
+        self._scout: Any = _session(self.files[SCOUT]) if SCOUT in self.files else None
+        self._transformer = _session(self.files[GRAPH])
+        self._input = self._transformer.get_inputs()[0].name
+        self._width = self._transformer.get_outputs()[0].shape[-1]
 
 
-def _sum_by_word(
-    vectors: np.ndarray, encoding: Encoding, words: list[str]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's wordpiece vectors added up, and their number."""
-    limits = np.array([0, *accumulate(len(word) + 1 for word in words)])[:, None]
-    ends = np.array([end if end > start else 0 for start, end in encoding.offsets])
-    owns = ((limits[:-1] < ends) & (ends < limits[1:])).astype("f")
-    # Not NumPy's product, whose idle threads would spin against the encoder's.
-    return _OPS.gemm(owns, vectors), owns.sum(axis=1)
+def _session(graph: bytes) -> Any:
+    import onnxruntime  # here, as this module loads with every spaCy pipeline
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(
+        graph,
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is three times slower
+    )
 
 
-def _usable_cores() -> int:
+def _spare_cores() -> int:
+    if multiprocessing.parent_process():  # as with `n_process`: the others have the other cores
+        return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

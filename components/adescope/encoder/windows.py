@@ -19,7 +19,7 @@ _PLAIN_QUOTES = str.maketrans(dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys("â
 _STRETCH = re.compile(r"(\D)\1{3,}")
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def tidy(word: str) -> str:
     """One token as the encoder sees it."""
     if word.isspace():
@@ -39,6 +39,9 @@ def tidy_words(doc: Doc) -> list[str]:
 
 def windows(words: list[str]) -> Iterator[slice]:
     """Cover the words with windows, cut between sentences or else overlapping."""
+    if words and len(" ".join(words).encode()) < WINDOW_BYTES:
+        yield slice(0, len(words))
+        return
     start = 0
     while start < len(words):
         end = _reach(words, start)

@@ -26,11 +26,12 @@ _EVENT = [
     ("concept", pa.string()),
     ("code", pa.string()),
 ]
+EVENTS = pa.list_(pa.struct(_EVENT))
 _RECORD = [
     ("id", pa.string()),
     ("text", pa.string()),
     ("drugs", pa.list_(pa.struct([*_PLACE, ("ingredient", pa.string())]))),
-    ("events", pa.list_(pa.struct(_EVENT))),
+    ("events", EVENTS),
 ]
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from datetime import date, time
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
@@ -20,7 +19,7 @@ Record = dict[str, Any]
 class Post(NamedTuple):
     id: str
     text: str
-    kept: Mapping[str, Any] = MappingProxyType({})  # other columns, carried to the output
+    kept: Mapping[str, Any] = {}  # other columns, carried to the output
 
 
 def to_record(post: Post, doc: Doc) -> Record:

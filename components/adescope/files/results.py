@@ -49,11 +49,10 @@ def _row(record: Record, event: Record, kept: tuple[str, ...]) -> list[Any]:
     return [record["id"], *(cells[name] for name in EVENT_COLUMNS), text, *carried]
 
 
-def store_doc(docs: DocBin, post: Post, doc: Doc) -> Record:
+def store_doc(post: Post, doc: Doc) -> tuple[Record, DocBin]:
     doc.user_data.pop(_TORCH_VECTORS, None)
     doc.user_data[POST] = json.dumps(without_surrogates({"id": post.id, **post.kept}))
-    docs.add(doc)
-    return to_record(post, doc)
+    return to_record(post, doc), DocBin(docs=[doc], store_user_data=True)
 
 
 def read_records(path: Path) -> Iterator[tuple[str, Record]]:

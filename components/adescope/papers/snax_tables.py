@@ -59,12 +59,12 @@ Results = dict[tuple[str, System], Result]  # by encoder and system
 
 
 def collect(converted: Path, output: Path) -> Results:
-    gold, published = read_split(converted, "snax", "test"), _published()
+    gold, printed = read_split(converted, "snax", "test"), published()
     finders = _scope_finders(converted, output)
     ade_filter = spacy.blank("en").create_pipe("ade_filter", config={"plain_overlap": True})
     trained = sorted(path.name for path in (output / "extractors").glob("*"))
     results = {}
-    for encoder in dict.fromkeys([*trained, *(encoder for encoder, _ in published)]):
+    for encoder in dict.fromkeys([*trained, *(encoder for encoder, _ in printed)]):
         for system in (system for systems in TABLES.values() for system in systems):
             filters = system.filters.split("°") if system.filters else []
             folders = sorted((output / "extractors" / encoder / system.trained_on).glob("*"))
@@ -76,7 +76,7 @@ def collect(converted: Path, output: Path) -> Results:
                         finders[name](example.x)
                     ade_filter(example.x)
                 runs.append(_figures(score_events(examples)))
-            results[encoder, system] = Result(runs, published.get((encoder, system)))
+            results[encoder, system] = Result(runs, printed.get((encoder, system)))
     return results
 
 
@@ -110,7 +110,7 @@ def _figures(scores: dict) -> Figures:
     return {"FP": scores["ade_fp"], **classes, **shares}
 
 
-def _published() -> dict[tuple[str, System], Figures]:
+def published() -> dict[tuple[str, System], Figures]:
     with Path(__file__).with_name("snax_published.csv").open(encoding="utf-8") as file:
         return {
             (row["encoder"], System(row["trained_on"], row["filters"])): {

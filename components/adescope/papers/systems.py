@@ -16,7 +16,7 @@ from thinc.api import Config
 
 from ..annotations import FILTERED, UNLABELLED
 from ..corpora.catalogue import read_docs
-from ..training.speed import gpu_settings
+from ..gpu import gpu_settings
 
 PREDICTIONS = "predictions.spacy"
 

@@ -5,6 +5,7 @@ It reads the text itself, so it needs neither sentence boundaries nor a particul
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .lexicon import WORD, Lexicon, fold
 
@@ -13,14 +14,19 @@ MAX_LIST_ITEM = 4  # words
 _JOINERS = {"", "-", "/", "&", "+", "#", "%", "*", '"', "“", "”", ","}
 _CONJUNCTIONS = {"or", "nor", "and", "&"}
 _BEFORE_ANSWER = {":", "-", "–", "—", "=", "?", "??", "???"}
+_OPEN_NO_SCOPE = {"pseudo", "terminator"}
+_CHUNK = re.compile(r"[\r\n]|\S+")  # no word reaches over white space
 
 Offsets = tuple[int, int]
 
 
 def find_scopes(text: str, lexicon: Lexicon) -> Iterator[tuple[Offsets, Offsets]]:
     """The character offsets of each scope, cue included, and of its cue."""
-    places, words = _words(text)
+    words = _words(text)
     matches = list(lexicon.matches(words))
+    if all(roles <= _OPEN_NO_SCOPE for _, _, roles in matches):
+        return
+    places = list(WORD.finditer(text))
     terminators = [(start, end) for start, end, roles in matches if "terminator" in roles]
     clauses = _Clauses(text, places, words, terminators)
     for start, end, roles in matches:
@@ -37,15 +43,20 @@ def find_scopes(text: str, lexicon: Lexicon) -> Iterator[tuple[Offsets, Offsets]
 
 
 def find_pseudo_cues(text: str, lexicon: Lexicon) -> Iterator[Offsets]:
-    places, words = _words(text)
-    for start, end, roles in lexicon.matches(words):
-        if "pseudo" in roles:
-            yield places[start].start(), places[end - 1].end()
+    pseudo = [match for match in lexicon.matches(_words(text)) if "pseudo" in match[2]]
+    places = list(WORD.finditer(text)) if pseudo else []
+    for start, end, _ in pseudo:
+        yield places[start].start(), places[end - 1].end()
 
 
-def _words(text: str) -> tuple[list[re.Match[str]], list[str]]:
-    places = list(WORD.finditer(text))
-    return places, [fold(place[0]) for place in places]
+@lru_cache(maxsize=1)  # one kind of scope follows another on the same text
+def _words(text: str) -> list[str]:
+    return [word for chunk in _CHUNK.findall(text) for word in _chunk_words(chunk)]
+
+
+@lru_cache(maxsize=20_000)
+def _chunk_words(chunk: str) -> list[str]:
+    return [fold(match[0]) for match in WORD.finditer(chunk)]
 
 
 class _Clauses:

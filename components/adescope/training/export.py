@@ -1,6 +1,7 @@
 """Turns a trained pipeline into one for CPUs: the same heads on an int8 ONNX Runtime encoder."""
 
 import tempfile
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,20 @@ from thinc.api import Config
 from tokenizers import Tokenizer
 
 from .. import __version__
-from ..encoder.onnx import GRAPH, WORDPIECES
+from ..encoder.onnx import GRAPH, SCOUT, WORDPIECES
+from ..encoder.pieces import Pieces
 from ..errors import AdescopeError
 from ..pipeline.head import Head
+from .scout import Scout, distil, practice_posts
 
 WINDOWS = "adescope.windows.v1"
 
 
-def export(trained: Language) -> Language:
-    """The result has a new vocabulary, so no word of the train or dev posts goes with it."""
+def export(trained: Language, corpus: Path, scout_posts: int) -> Language:
+    """A scout practises on so many posts from the corpus; 0 leaves it out.
+
+    The result has a new vocabulary, so no word of the train or dev posts goes with it.
+    """
     if "transformer" not in trained.pipe_names:
         raise AdescopeError("Only a pipeline with a transformer component can be exported.")
     components: dict[str, Any] = dict(trained.pipeline, tokenizer=trained.tokenizer)
@@ -34,12 +40,10 @@ def export(trained: Language) -> Language:
     nlp = load_model_from_config(config, auto_fill=True)
     nlp.meta.update(name="adescope", version=__version__, requirements=[f"adescope>={__version__}"])
     copies: dict[str, Any] = dict(nlp.pipeline, tokenizer=nlp.tokenizer)
-    copies["onnx_encoder"].set_files(
-        {
-            GRAPH: _int8_graph(transformer.model.transformer),
-            WORDPIECES: wordpieces(transformer.model.tokenizer),
-        }
-    )
+    pieces = wordpieces(transformer.model.tokenizer)
+    posts = islice(practice_posts(trained, Pieces(pieces), corpus), scout_posts)
+    graphs = _graphs(transformer.model.transformer, distil(trained, posts) if scout_posts else None)
+    copies["onnx_encoder"].set_files(graphs | {WORDPIECES: pieces})
     for name, component in components.items():
         if name in heads:
             copies[name].model.layers[-1].from_bytes(component.model.layers[-1].to_bytes())
@@ -63,29 +67,44 @@ def _config(trained: Config, heads: list[str], width: int) -> Config:
 
 
 class _OneWindow(torch.nn.Module):
-    def __init__(self, encoder: torch.nn.Module) -> None:
+    def __init__(self, encoder: Any) -> None:
         super().__init__()
+        encoder.set_attn_implementation("eager")  # plain operations, which ONNX Runtime fuses
         self.encoder = encoder
 
-    def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        return self.encoder(input_ids=ids).last_hidden_state
+    def forward(self, window: torch.Tensor) -> torch.Tensor:
+        key = "inputs_embeds" if window.is_floating_point() else "input_ids"
+        return self.encoder(**{key: window}).last_hidden_state
 
 
-def _int8_graph(encoder: Any) -> bytes:
-    encoder.set_attn_implementation("eager")  # plain operations, which ONNX Runtime fuses
+def _graphs(encoder: Any, scout: Scout | None) -> dict[str, bytes]:
+    """A scout holds the embeddings, and hands them on to the transformer."""
+    ids = torch.full((2, 16), 5)
+    if scout is None:
+        return {GRAPH: _int8_graph(_OneWindow(encoder), "ids", ids[:1])}
+    return {
+        SCOUT: _int8_graph(scout, "ids", ids, only=["Gather"]),
+        GRAPH: _int8_graph(_OneWindow(encoder), "embeddings", scout.table(ids[:1])),
+    }
+
+
+def _int8_graph(
+    module: torch.nn.Module, name: str, sample: torch.Tensor, only: list[str] | None = None
+) -> bytes:
+    free_axes = (0, 1) if len(sample) > 1 else (1,)
     program = torch.onnx.export(
-        _OneWindow(encoder).eval(),
-        (torch.full((1, 16), 5),),
-        input_names=["ids"],
-        dynamic_shapes=({1: torch.export.Dim.DYNAMIC},),
+        module.eval(),
+        (sample,),
+        input_names=[name],
+        dynamic_shapes=(dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC),),
         verbose=False,
     )
     assert program is not None
     ClearMetadataAndDocStringPass()(program.model)  # stack traces, with this machine's paths
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, GRAPH)
-        # Seven-bit weights: eight can saturate on a CPU without VNNI.
-        quantize_dynamic(program.model_proto, path, per_channel=True, reduce_range=True)
+        # Seven-bit weights for products: eight can saturate on a CPU without VNNI.
+        quantize_dynamic(program.model_proto, path, only, per_channel=True, reduce_range=not only)
         return path.read_bytes()
 
 

@@ -4,24 +4,13 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import spacy
 from spacy.language import Language
 from spacy.training import Example
 from spacy.util import minibatch, registry
 
 from ..encoder.windows import tidy_words
-from ..errors import AdescopeError
 
 SORTED_BATCHES = 16
-
-
-def gpu_settings(gpu: int) -> dict[str, Any]:
-    """Switch to a GPU, unless its number is negative, and give the config's overrides for it."""
-    if gpu < 0:
-        return {}
-    if not spacy.prefer_gpu(gpu):
-        raise AdescopeError("No GPU is usable: it needs CuPy and a CUDA build of torch.")
-    return {"components.transformer.model.mixed_precision": True}
 
 
 @registry.batchers("adescope.batch_by_length.v1")
@@ -52,20 +41,30 @@ def make_fast_training() -> Callable[[Language], Language]:
 
 def fast_training(nlp: Language) -> Language:
     """Freeze the wordpiece table, and train in bfloat16 where the CPU has it."""
-    import torch
-
     encoder = nlp.get_pipe("transformer").model.transformer  # type: ignore[attr-defined]
     # Half of a small encoder's weights, and most of its rows occur in no training post.
     encoder.get_input_embeddings().requires_grad_(False)
-    cpu = torch.cpu.get_capabilities()
-    if encoder.device.type == "cpu" and (cpu.get("avx512_bf16") or cpu.get("amx_bf16")):
+    if encoder.device.type == "cpu" and _has_bfloat16():
         encoder.set_attn_implementation("eager")  # the fused kind is slower in bfloat16
         plain_forward = encoder.forward
 
         def forward(*args: Any, **kwargs: Any) -> Any:
-            with torch.autocast("cpu", torch.bfloat16, enabled=encoder.training):
+            with cpu_autocast(encoder.training):
                 output = plain_forward(*args, **kwargs)
             return type(output)(last_hidden_state=output.last_hidden_state.float())
 
         encoder.forward = forward
     return nlp
+
+
+def cpu_autocast(wanted: bool = True) -> Any:
+    import torch
+
+    return torch.autocast("cpu", torch.bfloat16, enabled=wanted and _has_bfloat16())
+
+
+def _has_bfloat16() -> bool:
+    import torch  # here, as this module loads with every spaCy config that names it
+
+    cpu = torch.cpu.get_capabilities()
+    return bool(cpu.get("avx512_bf16") or cpu.get("amx_bf16"))

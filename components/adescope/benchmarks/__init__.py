@@ -1,0 +1,1 @@
+"""What docs/benchmarks.md measures: accuracy, links and speed."""
