@@ -11,9 +11,11 @@ vars:
   gpu: -1                       # 0 trains on the first GPU
   encoder: auto                 # or any Hugging Face encoder
   steps: 1500
+  scout_posts: 60000            # that the exported encoder's first stage practises on; 0 for none
   config: configs/adescope.cfg
   name: adescope
   version: 0.1.0
+  python: ""                    # the interpreter whose adescope command `benchmark` times
   augment: posts                # the corpora that `augment` makes variants of
   # The papers' workflows, which docs/papers.md explains
   paper_encoder: bert           # a name in configs/encoders, or any Hugging Face encoder
@@ -27,6 +29,8 @@ directories: [corpus, training, metrics, packages]
 
 workflows:
   all: [convert, assemble, train, evaluate, export, package]
+  open: [convert, build_open, score_open]
+  research: [convert, build_research, score_research]
   snax: [convert, train_extractors, train_scope_models, tabulate]
   scopes: [convert, train_scope_models, score_scopes]
   joint: [convert, train_joint]
@@ -86,9 +90,11 @@ commands:
     no_skip: true
 
   - name: export
-    help: Swap in an int8 ONNX Runtime encoder, add the linkers, and score the result
+    help: Swap in an int8 ONNX Runtime encoder, calibrate, add the linkers, and score the result
     script:
-      - python scripts/export.py training/model-best corpus "${vars.data}" training/model-int8
+      - >-
+        python scripts/export.py training/model-best corpus "${vars.data}" training/model-int8
+        --scout-posts ${vars.scout_posts}
       - python scripts/evaluate.py training/model-int8 "${vars.evaluate_on}" metrics/int8.json
     deps: [training/model-best, "${vars.evaluate_on}"]
     outputs: [training/model-int8, metrics/int8.json]
@@ -104,8 +110,51 @@ commands:
   - name: bundle
     help: Make the trained pipeline the one that adescope.load() returns
     script:
-      - python scripts/export.py training/model-best corpus "${vars.data}" components/adescope/model
+      - >-
+        python scripts/export.py training/model-best corpus "${vars.data}" components/adescope/model
+        --scout-posts ${vars.scout_posts}
     deps: [training/model-best]
+    no_skip: true
+
+  - name: build_open
+    help: Rebuild the bundled model, from open data
+    script:
+      - python scripts/assemble.py corpus/converted posts,psytar,phee snax_train corpus
+      - >-
+        python scripts/train.py configs/adescope.cfg corpus training/open 4500
+        --recipe configs/recipes/open.cfg
+      - >-
+        python scripts/export.py training/open/model-best corpus "${vars.data}"
+        components/adescope/model --scout-posts ${vars.scout_posts}
+    no_skip: true
+
+  - name: score_open
+    help: Score the bundled model on the test sets
+    script:
+      - python scripts/score.py components/adescope/model corpus/converted metrics/models/open
+    no_skip: true
+
+  - name: build_research
+    help: Build the research model, which trains on restricted corpora too
+    script:
+      - >-
+        python scripts/assemble.py corpus/converted snax,smm4h2021,smm4h2020,posts,cadec,psytar
+        snax,smm4h2020 corpus
+      - >-
+        python scripts/train.py configs/adescope.cfg corpus training/research 1300
+        --recipe configs/recipes/research.cfg --gpu=${vars.gpu}
+      - >-
+        python scripts/export.py training/research/model-best corpus "${vars.data}"
+        training/research/model-int8
+    no_skip: true
+
+  - name: score_research
+    help: Score the research model on the test sets
+    script:
+      - python scripts/score.py training/research/model-int8 corpus/converted metrics/models/research
+      - >-
+        python scripts/score_links.py training/research/model-int8 corpus/converted "${vars.data}"
+        metrics/research_links
     no_skip: true
 
   - name: score_links
@@ -118,10 +167,10 @@ commands:
     no_skip: true
 
   - name: benchmark
-    help: Time nlp.pipe beside a stock BERT pipeline, on SMM4H 2021 tweets
+    help: Time every interface beside its peer, on SMM4H 2021 tweets and CADEC posts
     script:
-      - python scripts/benchmark.py corpus/converted/smm4h2021/train.spacy
-    deps: [corpus/converted/smm4h2021/train.spacy]
+      - python scripts/benchmark.py corpus/converted metrics/speed "--python=${vars.python}"
+    deps: [corpus/converted/smm4h2021/train.spacy, corpus/converted/cadec/train.spacy]
     no_skip: true
 
   # The papers' steps keep track of their own runs, and train each model once.

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+from thinc.compat import has_gpu
 
 from helpers import ROOT
 
@@ -117,3 +118,17 @@ def test_try(adescope):
         ["negated", "nausea"],
     ]
     assert "NEGATED" in Path("post.html").read_text("utf-8")
+
+
+def test_min_score_leaves_out_reports_and_keeps_denials(adescope):
+    adescope("extract", "posts.csv", "-o", "events.jsonl", "--min-score", 1)
+    assert [event["status"] for event in records()[0]["events"]] == ["negated"]
+    assert "affirmed" not in adescope("try", "zoloft gave me insomnia", "--min-score", 1)[1].out
+    assert "between 0 and 1" in adescope("try", "a post", "--min-score", 70)[0]
+    save_rule_pipeline("entity_ruler")
+    assert "no ade_ner" in adescope("try", "a post", "--model", "model", "--min-score", 0.5)[0]
+
+
+@pytest.mark.skipif(has_gpu, reason="this machine has a GPU")
+def test_a_missing_gpu_gets_a_message(adescope):
+    assert "No GPU is usable" in adescope("extract", "posts.csv", "--gpu", 0)[0]

@@ -290,6 +290,23 @@ def test_noise_keeps_labels_on_their_words(nlp, tmp_path):
         assert get_cue(doc.spans["negation"][0]).text == "no"
 
 
+def test_corpora_are_weighted_named_and_joined_without_copies(tmp_path, nlp):
+    report, plain = {"text": "gas again", "events": [{"start": 0, "end": 3}]}, {"text": "all well"}
+    write(tmp_path, {"a/train.jsonl": jsonl(report, plain | {"events": []})})
+    write(tmp_path, {"b/train.jsonl": jsonl(plain, report | {"text": "gas today"})})
+    for name in "ab":
+        converted(tmp_path, name)
+    lines = list(assemble(tmp_path / "out", ["a", "b"], [], tmp_path))
+    assert lines[-1] == "train: 1 from b, after removing 0 leaks and 1 copies"
+    random.seed(0)
+    read = make_noisy_corpus(tmp_path / "train.spacy", 0.0, {"a": [3, 0], "b": [40, 1]}, ["b"])
+    docs = [example.reference for example in read(nlp)]
+    counts = Counter(doc.text for doc in docs)
+    assert counts.keys() == {"gas again", "gas today", "b gas today"}
+    assert (counts["gas again"], counts.total()) == (3, 43)
+    assert all(texts(doc.ents) == [("gas", "ADE")] for doc in docs)
+
+
 def test_the_real_snax_test_set_has_the_papers_size(data):
     posts = [post for post in read_snax(data / "snax", Dropped()) if post.split == "test"]
     assert Counter(post.post_class for post in posts) == {"A": 200, "X": 194, "N": 73, "S": 73}

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from adescope.files.results import read_records
 from helpers import python
 
 COMMAND = [sys.executable, "-m", "adescope", "extract"]
@@ -73,6 +74,38 @@ def test_a_stopped_run_carries_on(adescope, unbroken, stop):
         process.send_signal(stop)
         assert process.wait() != 0
         assert "Traceback" not in process.stderr.read()
+    assert_carries_on(adescope, unbroken)
+
+
+@pytest.mark.parametrize("start_method", ["fork", "spawn"])
+def test_several_processes_give_the_same_results_in_order(unbroken, start_method):
+    Path("script.py").write_text(f"""
+import multiprocessing, adescope.cli
+if __name__ == "__main__":
+    multiprocessing.set_start_method({start_method!r})
+    adescope.cli.main()
+""")
+    assert python("script.py", "extract", "posts.txt", "--processes", 2) == unbroken
+
+
+def test_several_processes_write_docs():
+    Path("posts.txt").write_text(POSTS[:20_000])
+    assert not run("posts.txt", "-o", "out.spacy", "--processes", "2").returncode
+    expected = [json.loads(line) for line in run("posts.txt").stdout.splitlines()]
+    assert [record for _, record in read_records(Path("out.spacy"))] == expected
+
+
+def test_workers_end_with_a_killed_run(adescope, unbroken):
+    command = [*COMMAND, "-", "-o", "out.jsonl", "--processes", "2"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(POSTS.encode() * 2)
+        process.stdin.flush()
+        while not any(path.stat().st_size > 5000 for path in partials()):
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.05)
+        process.kill()
+        process.communicate(timeout=60)  # the workers hold its standard error until they end
+    time.sleep(0.2)
     assert_carries_on(adescope, unbroken)
 
 

@@ -13,10 +13,15 @@ from adescope.corpora.gold import Dropped, to_doc
 from adescope.corpora.smm4h import read_snax_real
 from adescope.files.events import extract
 from adescope.files.records import Post
-from adescope.loading import BUNDLED_MODEL
+from adescope.loading import BUNDLED_MODEL, configure
 from helpers import CASES, links, python, results, texts
 
 POSTS = [case["text"] for case in CASES] + ["", " ", "\u200b"]
+
+
+@pytest.fixture(scope="module")
+def lenient():
+    return adescope.load(min_score=0)
 
 
 @pytest.mark.parametrize(
@@ -106,6 +111,21 @@ if __name__ == "__main__":
         python(script).splitlines()
         == ["no nausea sertraline True", "no rash ciprofloxacin True"] * 2
     )
+
+
+@given(st.floats(0, 1))
+def test_a_stricter_score_only_leaves_out_reports(lenient, least):
+    post = "zoloft gave me insomnia, odd thoughts and a meh sort of week but no nausea"
+    configure(lenient, "ade_ner", min_score=0.0)
+    everything = results(lenient(post))
+    configure(lenient, "ade_ner", min_score=least)
+    kept = [span for span in everything["ents"] if span[1] == "DRUG" or span[2] >= least]
+    assert results(lenient(post)) == everything | {"ents": kept}
+
+
+def test_a_chosen_score_is_saved_with_the_pipeline(tmp_path):
+    adescope.load(min_score=1).to_disk(tmp_path)
+    assert texts(adescope.load(tmp_path)("zoloft gave me insomnia").ents) == [("zoloft", "DRUG")]
 
 
 @given(st.lists(st.text(st.characters()) | st.sampled_from(["\ud83d", "\0", *POSTS]), max_size=4))

@@ -44,7 +44,8 @@ def project(tmp_path_factory):
     save_tiny_encoder(folder / "tiny", POSTS)
     config = folder / "configs/adescope.cfg"  # the tiny encoder is not pretrained
     config.write_text(config.read_text().replace("initial_rate = 0.0002", "initial_rate = 0.003"))
-    run_project(folder, "all", data="my data", train="posts,mine", encoder="tiny", steps=200)
+    settings = {"encoder": "tiny", "steps": 200, "scout_posts": 1500}
+    run_project(folder, "all", data="my data", train="posts,mine", **settings)
     return folder
 
 
@@ -69,7 +70,8 @@ def test_it_learns_and_spacy_evaluate_uses_our_scorer(project):
 
 
 def test_int8_is_held_to_the_torch_pipeline(project, torch_nlp):
-    int8_nlp = spacy.load(project / "training/model-int8")
+    everything = {"onnx_encoder": {"skip_below": 0.0}, "ade_ner": {"min_score": 0.0}}
+    int8_nlp = spacy.load(project / "training/model-int8", config={"components": everything})
     posts = [
         d.text for d in DocBin().from_disk(project / "corpus/dev.spacy").get_docs(int8_nlp.vocab)
     ]
@@ -86,6 +88,22 @@ def test_int8_is_held_to_the_torch_pipeline(project, torch_nlp):
 
     assert any(doc.ents and len(doc.spans["negation"]) for doc, _ in pairs)
     assert np.mean([found(a) == found(b) for a, b in pairs[: len(posts)]]) > 0.85
+
+
+def test_the_scout_learns_to_tell_events_from_plain_posts(project):
+    nlp = spacy.load(project / "training/model-int8")
+    chance = nlp.get_pipe("onnx_encoder").chance_of_event
+    assert chance(nlp.make_doc("zoloft today")) < 0.5 < chance(nlp.make_doc(POST))
+
+
+def test_a_recipe_changes_the_config_and_an_export_needs_no_scout(project):
+    recipe = ["--recipe", "configs/recipes/research.cfg", "--encoder", "tiny"]
+    python("scripts/train.py", "configs/adescope.cfg", "corpus", "other", 2, *recipe, cwd=project)
+    config = spacy.util.load_config(project / "other/model-best/config.cfg")
+    assert config["corpora"]["train"]["weights"]["snax"] == [4, 2]
+    python("scripts/export.py", "training/model-best", "corpus", "assets", "plain", cwd=project)
+    assert not (project / "plain/onnx_encoder/scout.onnx").exists()
+    assert texts(spacy.load(project / "plain")("cipro gave me acne").ents)[-1] == ("acne", "ADE")
 
 
 def test_the_export_holds_no_training_word_and_no_local_path(project):

@@ -65,6 +65,22 @@ def test_learns_from_plain_entities():
     ]
 
 
+def test_the_filter_weighs_the_taggers_evidence_with_the_scopes():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ade_ner", config={"evidence": True})
+    post = "<neg><c>no</c> [gas](ADE:x)</neg> . <neg><c>nix</c> [acne](ADE:x)</neg> . [itch](ADE:x)"
+    gold = to_doc(parse_markup(post))
+    found = train(nlp, [gold])(gold.text).ents
+    assert [(span.label_, round(span._.reported)) for span in found] == [
+        ("ADE", n) for n in (0, 0, 1)
+    ]
+    nlp.add_pipe("negation_scope")  # the rules do not know "nix"
+    nlp.add_pipe("ade_filter")
+    doc = nlp(gold.text)
+    assert texts(doc.ents) == [("itch", "ADE")]
+    assert texts(doc.spans["ade_filtered"]) == [("gas", "NEGATED")]
+
+
 def test_rules_beside_a_model_add_scopes_and_bar_pseudo_cues(trained, tmp_path):
     trained.to_disk(tmp_path)
     cues = {"pseudo": ["no dry"], "preceding": [","]}

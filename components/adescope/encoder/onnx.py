@@ -4,7 +4,6 @@ import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -56,9 +55,12 @@ class OnnxEncoder(StoredPipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
         """The threads work on the next batch while later components handle this one."""
         with ThreadPoolExecutor(self.threads or _spare_cores()) as pool:
-            started = (self._start(docs, pool.map) for docs in util.minibatch(stream, batch_size))
-            for finish, _ in pairwise(chain(started, [list])):
+            finish: Callable[[], list[Doc]] = list
+            for docs in util.minibatch(stream, batch_size):
+                ahead = self._start(docs, pool.map)
                 yield from finish()
+                finish = ahead
+            yield from finish()
 
     def _start(self, docs: list[Doc], mapper: Callable) -> Callable[[], list[Doc]]:
         self.require_files()

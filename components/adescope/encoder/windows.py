@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from spacy.attrs import ORTH
 from spacy.tokens import Doc, Span
 
 from ..tokenizer import APOSTROPHES, HANDLE, LINK
@@ -34,7 +35,8 @@ def tidy(word: str) -> str:
 
 
 def tidy_words(doc: Doc) -> list[str]:
-    return [tidy(token.text) for token in doc]
+    strings = doc.vocab.strings
+    return [tidy(strings[word]) for word in doc.to_array(ORTH).tolist()]
 
 
 def windows(words: list[str]) -> Iterator[slice]:

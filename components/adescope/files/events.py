@@ -13,8 +13,8 @@ from ..tokenizer import replace_surrogates
 from .records import Post, Record, to_record
 from .workers import map_in_processes
 
-CHUNK_POSTS = 2048
-CHUNK_CHARS = 300_000
+CHUNK_POSTS = 1024
+CHUNK_CHARS = 200_000
 
 Result = TypeVar("Result")
 
@@ -34,7 +34,7 @@ def process(
     faults: list[AdescopeError] = []
     posts = _until_fault(posts, faults)  # the posts before a bad row are still done
     if processes > 1:  # only results come back, which is quicker than `n_process` with its Docs
-        yield from map_in_processes(work, _chunks(posts, CHUNK_POSTS // 4), processes)
+        yield from map_in_processes(work, _chunks(posts, CHUNK_POSTS // 2), processes)
     else:
         for chunk in _chunks(posts, CHUNK_POSTS):
             yield from work(chunk)

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from ..annotations import all_events, prepare, register_extensions
 from ..stored import StoredPipe
 from .phrases import PhraseEncoder, phrase_key
-from .spelling import nearest_words
+from .spelling import Speller
 
 WORDPIECES, TABLE = "wordpieces.json", "table.npz"
 OWN_TERMS, USER_TERMS = "terms.json", "user_terms.json"
@@ -106,6 +106,7 @@ class _Index:
         self.directions = np.array([_direction(key) for key in keys])
         self.encode, self.vectors = encode, encode(list(keys))
         self.words = dict.fromkeys(word for key in reversed(keys) for word in key.split())
+        self.speller = Speller(self.words)
 
     def nearest(self, key: str) -> tuple[tuple[str, str | None], float]:
         """The term with the most votes, and the similarity of its nearest phrase."""
@@ -125,7 +126,7 @@ class _Index:
         return word in self.words or self.encode.knows(word)
 
     def _corrected(self, word: str) -> str:
-        near = [] if self._knows(word) else nearest_words(word, list(self.words))
+        near = [] if self._knows(word) else self.speller.nearest(word)
         if _CLINICAL.fullmatch(word):  # only between British and American spelling
             near = [other for other in near if _american(other) == _american(word)]
         return next(iter(near), word)

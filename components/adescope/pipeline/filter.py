@@ -1,6 +1,6 @@
 """`ade_filter`: moves denied and speculated events from `doc.ents` to `doc.spans`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from spacy.language import Language
@@ -22,8 +22,6 @@ from ..errors import AdescopeError
 from ..scorer import SCORE_WEIGHTS, SCORER
 from .lexicon import names_a_harm
 
-# By `span._.reported`: no scope removes a trusted event, and a doubted one is never a report.
-TRUSTED_FROM, DOUBTED_BELOW = 0.99, 0.5
 _SCOPE_FACTORIES = {f"{kind}_scope" for kind in REASONS}
 
 
@@ -57,23 +55,32 @@ class AdeFilter:
         self.scorer = scorer
 
     def __call__(self, doc: Doc) -> Doc:
-        self._check_order(doc)
+        return next(self.pipe([doc]))
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
+        self._check_order()
         register_extensions()
+        return map(self._filter, stream)
+
+    def _filter(self, doc: Doc) -> Doc:
+        if doc.spans.keys().isdisjoint(REASONS):
+            raise AdescopeError(
+                f"{self.name} found no scopes. Put negation_scope or speculation_scope before it."
+            )
         events = labelled(doc.ents, *self.event_labels)
-        removed = self.find_unreported(doc, events)
-        doubted = [event for event in events if _reported(event) < DOUBTED_BELOW]
-        if removed or doubted:
-            doc.set_ents([], outside=removed + doubted, default="unmodified")
+        removed = self.find_unreported(doc, events) if events else []
+        explained = {event.start for event in removed}
+        if gone := [e for e in events if e.start in explained or _is_doubted(e)]:
+            doc.set_ents([], outside=gone, default="unmodified")
         by_place = {(span.start, span.end): span for span in group(doc, FILTERED) + removed}
         doc.spans[FILTERED] = [by_place[place] for place in sorted(by_place)]
         return doc
 
     def find_unreported(self, doc: Doc, events: list[Span]) -> list[Span]:
         """The events that overlap a scope, each with its reason as label, and its cue."""
-        events = [event for event in events if _reported(event) < TRUSTED_FROM]
         event_at = {i: event for event in events for i in range(event.start, event.end)}
         removed: dict[int, Span] = {}
-        for kind, reason in REASONS.items() if events else ():
+        for kind, reason in REASONS.items():
             for scope in sorted(group(doc, kind), key=len):  # the tightest scope gives the cue
                 cue = get_cue(scope)
                 if not self.plain_overlap and cue and _is_part_of(cue, event_at.get(cue.end - 1)):
@@ -86,7 +93,7 @@ class AdeFilter:
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         return self.scorer(examples, **settings) if self.scorer else {}
 
-    def _check_order(self, doc: Doc) -> None:
+    def _check_order(self) -> None:
         for name, component in reversed(
             self.nlp.pipeline if self.name in self.nlp.pipe_names else []
         ):
@@ -95,15 +102,11 @@ class AdeFilter:
             finds_events = not set(self.event_labels).isdisjoint(getattr(component, "labels", ()))
             if finds_events or self.nlp.get_pipe_meta(name).factory in _SCOPE_FACTORIES:
                 raise AdescopeError(f"{self.name} runs before {name}. Put it after {name}.")
-        if not any(kind in doc.spans for kind in REASONS):
-            raise AdescopeError(
-                f"{self.name} found no scopes. Put negation_scope or speculation_scope before it."
-            )
 
 
-def _reported(event: Span) -> float:
-    """Without the tagger's evidence, the scopes alone decide."""
-    return DOUBTED_BELOW if event._.reported is None else event._.reported
+def _is_doubted(event: Span) -> bool:
+    """By the tagger's evidence. If no scope says why, it is listed as neither kind."""
+    return event._.reported is not None and event._.reported < 0.5
 
 
 def _is_part_of(cue: Span, event: Span | None) -> bool:

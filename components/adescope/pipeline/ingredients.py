@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from ..annotations import DRUG, labelled, prepare, register_extensions
 from ..stored import StoredPipe
 from .lexicon import fold
-from .spelling import nearest_words
+from .spelling import Speller
 
 NAMES = "names.json"  # each name's ingredient; null for a name that stands for no single one
 PREFIX_FROM = 6  # letters of a name that starts a hashtag, as in #zoloftproblems
@@ -56,7 +56,7 @@ class IngredientLinker(StoredPipe):
 
     def read_files(self) -> None:
         self._names: dict[str, str | None] = json.loads(self.files[NAMES]) | self._own_names
-        self._keys = list(self._names)
+        self._speller = Speller(self._names)
         self.ingredient = lru_cache(maxsize=20_000)(self._look_up)
 
     def __call__(self, doc: Doc) -> Doc:
@@ -86,7 +86,7 @@ class IngredientLinker(StoredPipe):
 
     def _corrected(self, key: str) -> str | None:
         """The ingredient of the nearest names, if they are near and agree."""
-        found = {self._names[name] for name in nearest_words(key, self._keys)}
+        found = {self._names[name] for name in self._speller.nearest(key)}
         return found.pop() if len(found) == 1 else None
 
     def _leading(self, key: str) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 import numpy as np
+from spacy.attrs import ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
@@ -58,6 +59,12 @@ make_negation_scope = _scope_factory(NEGATION)
 make_speculation_scope = _scope_factory(SPECULATION)
 
 
+def _text(doc: Doc) -> str:
+    """`doc.text` builds a `Token` for each word, which takes longer than the rules do."""
+    strings, rows = doc.vocab.strings, doc.to_array([ORTH, SPACY]).tolist()
+    return "".join([strings[word] + " " if space else strings[word] for word, space in rows])
+
+
 class _Scopes:
     kind: str
 
@@ -74,21 +81,22 @@ class RuleScopes(_Scopes):
         self.lexicon = lexicon
 
     def __call__(self, doc: Doc) -> Doc:
-        self.store(doc, self.find(doc))
+        self.store(doc, self.find(doc, _text(doc)))
         return doc
 
-    def find(self, doc: Doc) -> list[Scope]:
+    def find(self, doc: Doc, text: str) -> list[Scope]:
         def tokens(offsets: tuple[int, int]) -> Span:
             return cast(Span, doc.char_span(*offsets, alignment_mode="expand"))
 
-        return [(tokens(scope), tokens(cue)) for scope, cue in find_scopes(doc.text, self.lexicon)]
+        return [(tokens(scope), tokens(cue)) for scope, cue in find_scopes(text, self.lexicon)]
 
     def amend(self, doc: Doc, learnt: list[Scope]) -> list[Scope]:
         """Drop the learnt scopes that stem from a pseudo-cue, and add those of the rules."""
-        pseudo_cues = find_pseudo_cues(doc.text, self.lexicon) if learnt else ()
+        text = _text(doc)
+        pseudo_cues = find_pseudo_cues(text, self.lexicon) if learnt else ()
         barred = {i for offsets in pseudo_cues for i in range(*offsets)}
         by_cue = {cue.start: (scope, cue) for scope, cue in learnt if cue.start_char not in barred}
-        for scope, cue in self.find(doc):
+        for scope, cue in self.find(doc, text):
             other, cue = by_cue.get(cue.start, (scope, cue))
             by_cue[cue.start] = doc[min(scope.start, other.start) : max(scope.end, other.end)], cue
         return [by_cue[start] for start in sorted(by_cue)]

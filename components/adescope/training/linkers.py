@@ -6,11 +6,13 @@ from typing import Any
 
 from spacy.language import Language
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 from ..annotations import DRUG
 from ..corpora.gold import Dropped, Mark
 from ..corpora.synthetic import read_synthetic
 from ..files.vocabulary import read_vocabulary
+from ..loading import BUNDLED_MODEL
 from ..pipeline import concepts, ingredients
 from ..pipeline.concepts import Term, pack_terms
 from ..pipeline.phrases import pack_table
@@ -33,19 +35,23 @@ def add_linkers(nlp: Language, trained: Language, corpus: Path, products: Path |
     linker.set_files({ingredients.NAMES: json.dumps(names).encode()})
 
     terms = _with_mentions(read_vocabulary(corpus / "names/concepts.csv"), mentions)
-    encoder: Any = trained.get_pipe("transformer").model  # type: ignore[attr-defined]
-    pieces = wordpieces(encoder.tokenizer)
-    embeddings = encoder.transformer.get_input_embeddings().weight.detach()
-    table = train_table(embeddings, Tokenizer.from_buffer(pieces), terms)
+    files = {concepts.OWN_TERMS: pack_terms(terms), concepts.USER_TERMS: pack_terms([])}
     linker = nlp.add_pipe("concept_linker")
-    linker.set_files(
-        {
-            concepts.WORDPIECES: pieces,
-            concepts.TABLE: pack_table(table),
-            concepts.OWN_TERMS: pack_terms(terms),
-            concepts.USER_TERMS: pack_terms([]),
+    linker.set_files(_phrase_encoder(trained, terms) | files)
+
+
+def _phrase_encoder(trained: Any, terms: list[Term]) -> dict[str, bytes]:
+    encoder = trained.get_pipe("transformer").model
+    pieces = wordpieces(encoder.tokenizer)
+    tokenizer = Tokenizer.from_buffer(pieces)
+    if not isinstance(tokenizer.model, WordPiece):  # others split a word by where it stands
+        folder = BUNDLED_MODEL / "concept_linker"
+        return {
+            name: (folder / name).read_bytes() for name in (concepts.WORDPIECES, concepts.TABLE)
         }
-    )
+    embeddings = encoder.transformer.get_input_embeddings().weight.detach()
+    table = pack_table(train_table(embeddings, tokenizer, terms))
+    return {concepts.WORDPIECES: pieces, concepts.TABLE: table}
 
 
 def _with_mentions(terms: list[Term], mentions: list[tuple[str, Mark]]) -> list[Term]:

@@ -41,7 +41,7 @@ def make_noisy_corpus(
         drugs = sorted({drug for doc in docs for drug in _one_word_drugs(doc)})
         drawn = [doc for doc in docs for _ in range(_copies(doc, weights or {}))]
         for gold in random.sample(drawn, len(drawn)):
-            corpus = gold.user_data.get(CORPUS)
+            corpus = gold.user_data.get(CORPUS, "")
             if random.random() < noise:
                 gold = _roughen(gold, drugs)
             if corpus in named and random.random() < NAMED_SHARE:
@@ -62,7 +62,7 @@ def _one_word_drugs(gold: Doc) -> list[str]:
 
 def _roughen(gold: Doc, drugs: list[str]) -> Doc:
     swaps = {drug.lower(): random.choice(drugs) for drug in _one_word_drugs(gold)}
-    case = random.choice([str, str, str.lower])
+    case: Callable[[str], str] = str.lower if random.random() < 1 / 3 else str
     changes = [Change(case(_typo(swaps.get(t.lower_, t.text))), _prefix(t)) for t in gold]
     closes = gold[-1].text.isalnum() and random.random() < 0.5
     return rewrite(gold, changes, ending=random.choice("....!") if closes else "")[0]
