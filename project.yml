@@ -14,7 +14,7 @@ vars:
   scout_posts: 60000            # that the exported encoder's first stage practises on; 0 for none
   config: configs/adescope.cfg
   name: adescope
-  version: 0.1.0
+  version: 0.2.0
   python: ""                    # the interpreter whose adescope command `benchmark` times
   augment: posts                # the corpora that `augment` makes variants of
   # The papers' workflows, which docs/papers.md explains
