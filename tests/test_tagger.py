@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import spacy
 from spacy.training import Example
@@ -79,6 +80,17 @@ def test_the_filter_weighs_the_taggers_evidence_with_the_scopes():
     doc = nlp(gold.text)
     assert texts(doc.ents) == [("itch", "ADE")]
     assert texts(doc.spans["ade_filtered"]) == [("gas", "NEGATED")]
+
+
+@pytest.mark.parametrize(
+    ("edge", "expected"), [(0.0, ["hair", "out"]), (0.6, ["hair falls out"]), (1.0, ["hair"])]
+)
+def test_edge_keeps_an_unsure_span_whole(edge, expected):
+    nlp = spacy.blank("en")
+    tagger, doc = nlp.add_pipe("ade_ner", config={"edge": edge}), nlp.make_doc("my hair falls out")
+    inside = [[1 - p, 0, p, 0, 0] for p in (0.2, 0.6, 0.45, 0.55)]
+    tagger.set_annotations([doc], [np.array(inside)])
+    assert [span.text for span in doc.ents] == expected
 
 
 def test_rules_beside_a_model_add_scopes_and_bar_pseudo_cues(trained, tmp_path):

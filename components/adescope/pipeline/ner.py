@@ -18,11 +18,13 @@ from ..annotations import (
     labelled,
     prepare,
 )
+from ..errors import AdescopeError
 from ..scorer import SCORE_WEIGHTS, SCORER
 from .head import OWN_ENCODER
-from .tagger import BioTagger, Targets, runs
+from .tagger import BioTagger, Tag, Targets, runs
 
 UNREPORTED = "UNREPORTED"  # a tag for denied and speculated events
+FAINT = 0.1  # with `edge`, the least probability of a token in a span
 _ADE_TAGS = slice(1, 3)
 DEFAULT_MODEL = {"@architectures": "spacy.Tagger.v2", "normalize": True, "tok2vec": OWN_ENCODER}
 
@@ -34,6 +36,7 @@ DEFAULT_MODEL = {"@architectures": "spacy.Tagger.v2", "normalize": True, "tok2ve
         "model": DEFAULT_MODEL,
         "threshold": 0.5,
         "min_score": 0.0,
+        "edge": 0.0,
         "evidence": False,
         "calibration": [1.0, 0.0],
         "scorer": SCORER,
@@ -46,12 +49,15 @@ def make_ade_ner(
     model: Model,
     threshold: float,
     min_score: float,
+    edge: float,
     evidence: bool,
     calibration: Sequence[float],
     scorer: Callable | None,
 ) -> "AdeTagger":
     prepare(nlp)
-    return AdeTagger(nlp.vocab, model, name, threshold, min_score, evidence, calibration, scorer)
+    return AdeTagger(
+        nlp.vocab, model, name, threshold, min_score, edge, evidence, calibration, scorer
+    )
 
 
 class AdeTagger(BioTagger):
@@ -62,12 +68,16 @@ class AdeTagger(BioTagger):
         name: str,
         threshold: float,
         min_score: float,
+        edge: float,
         evidence: bool,
         calibration: Sequence[float],
         scorer: Callable | None,
     ) -> None:
+        if not 0 <= edge <= 1:
+            raise AdescopeError(f"The edge of {name} must lie between 0 and 1: {edge}")
         super().__init__(vocab, model, name, threshold)
         self.min_score = min_score
+        self.edge = edge
         self.evidence = evidence
         self.calibration = calibration
         self.tag_labels = (ADE, DRUG, UNREPORTED) if evidence else (ADE, DRUG)
@@ -96,23 +106,33 @@ class AdeTagger(BioTagger):
         if self.evidence:  # a span is a mention first, whatever its status
             mentions = probabilities[:, :-2].copy()
             mentions[:, _ADE_TAGS] += probabilities[:, -2:]
-        tags = [tag for tag in self.tags(doc, mentions) if not doc[tag.i].ent_type]
+        tags = self.tags(doc, mentions, FAINT if self.edge else self.threshold)
         entities = []
-        for run in runs(doc, tags, one_label=True):
-            span = Span(doc, run[0].i, run[-1].i + 1, label=run[0].label)
-            score, share = sum(tag.score for tag in run) / len(run), 1.0
+        for run in runs(doc, [tag for tag in tags if not doc[tag.i].ent_type], one_label=True):
+            run, score = self._trim(run)
+            span, reported = Span(doc, run[0].i, run[-1].i + 1, label=run[0].label), None
             if run[0].label == ADE and self.evidence:
-                reported = probabilities[[tag.i for tag in run], _ADE_TAGS].sum() / len(run)
-                share = min(float(reported) / score, 1.0)
-            if run[0].label == ADE and share >= 0.5:
-                score = calibrated(score * share, *self.calibration)
+                mass = float(probabilities[[tag.i for tag in run], _ADE_TAGS].sum())
+                reported = min(mass / sum(tag.score for tag in run), 1.0)
+            if run[0].label == ADE and (reported is None or reported >= 0.5):
+                score = calibrated(score * (reported or 1), *self.calibration)
                 if score < self.min_score:
                     continue
+            elif self.edge and score <= self.threshold:
+                continue
             entities.append(span)
             span._.score = score
-            if run[0].label == ADE and self.evidence:
-                span._.reported = share
+            if reported is not None:
+                span._.reported = reported
         doc.set_ents([*doc.ents, *entities])
+
+    def _trim(self, run: list[Tag]) -> tuple[list[Tag], float]:
+        """A span's tokens and score. A fixed threshold breaks an unsure span into pieces."""
+        if not self.edge:
+            return run, sum(tag.score for tag in run) / len(run)
+        peak = max(tag.score for tag in run)
+        strong = [i for i, tag in enumerate(run) if tag.score >= self.edge * peak]
+        return run[strong[0] : strong[-1] + 1], peak
 
 
 def log_odds(probability: float) -> float:

@@ -136,7 +136,7 @@ class LearntScopes(_Scopes, BioTagger):
 
     def annotate(self, doc: Doc, probabilities: np.ndarray) -> None:
         scopes = []
-        for run in runs(doc, self.tags(doc, probabilities), one_label=False):
+        for run in runs(doc, self.tags(doc, probabilities, self.threshold), one_label=False):
             cue = next(runs(doc, [tag for tag in run if tag.label == CUE], one_label=True), None)
             if cue:  # a scope that no word accounts for is left out
                 scopes.append((doc[run[0].i : run[-1].i + 1], doc[cue[0].i : cue[-1].i + 1]))

@@ -86,10 +86,10 @@ class BioTagger(Head):
         for doc in docs:
             self.annotate(doc, next(remaining) if len(doc) else np.zeros((0, self.width), "f"))
 
-    def tags(self, doc: Doc, probabilities: np.ndarray) -> list[Tag]:
+    def tags(self, doc: Doc, probabilities: np.ndarray, threshold: float) -> list[Tag]:
         """`probabilities` may stop short of the last labels."""
         tags = []
-        for i in (probabilities[:, OUTSIDE] < 1 - self.threshold).nonzero()[0].tolist():
+        for i in (probabilities[:, OUTSIDE] < 1 - threshold).nonzero()[0].tolist():
             if not doc[i].is_space:
                 row = probabilities[i].tolist()
                 options = zip(self.tag_labels, row[1::2], row[2::2], strict=False)

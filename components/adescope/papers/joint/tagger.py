@@ -62,7 +62,7 @@ class JointTagger(BioTagger):
         for event in labelled(gold.ents, ADE):
             targets.require(event, event.kb_id_)
 
-    def tags(self, doc: Doc, probabilities: np.ndarray) -> list[Tag]:
+    def _likeliest(self, doc: Doc, probabilities: np.ndarray) -> list[Tag]:
         """Each token's likeliest tag."""
         codes = self.cfg["codes"]
         return [
@@ -73,7 +73,7 @@ class JointTagger(BioTagger):
 
     def annotate(self, doc: Doc, probabilities: np.ndarray) -> None:
         """A span is a run of one code, which O and B end. It need not start with B."""
-        found = runs(doc, self.tags(doc, probabilities), one_label=True)
+        found = runs(doc, self._likeliest(doc, probabilities), one_label=True)
         doc.set_ents([Span(doc, r[0].i, r[-1].i + 1, ADE, kb_id=r[0].label) for r in found])
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
