@@ -119,13 +119,13 @@ commands:
   - name: build_open
     help: Rebuild the bundled model, from open data
     script:
-      - python scripts/assemble.py corpus/converted posts,psytar,phee snax_train corpus
+      - python scripts/assemble.py corpus/converted posts,psytar,phee snax_train corpus/open
       - >-
-        python scripts/train.py configs/adescope.cfg corpus training/open 4500
+        python scripts/train.py configs/adescope.cfg corpus/open training/open 4500
         --recipe configs/recipes/open.cfg
       - >-
         python scripts/export.py training/open/model-best corpus "${vars.data}"
-        components/adescope/model --scout-posts ${vars.scout_posts}
+        components/adescope/model --sets corpus/open --scout-posts ${vars.scout_posts}
     no_skip: true
 
   - name: score_open
@@ -139,13 +139,13 @@ commands:
     script:
       - >-
         python scripts/assemble.py corpus/converted snax,smm4h2021,smm4h2020,posts,cadec,psytar
-        snax,smm4h2020 corpus
+        snax,smm4h2020 corpus/research
       - >-
-        python scripts/train.py configs/adescope.cfg corpus training/research 1300
+        python scripts/train.py configs/adescope.cfg corpus/research training/research 1300
         --recipe configs/recipes/research.cfg --gpu=${vars.gpu}
       - >-
         python scripts/export.py training/research/model-best corpus "${vars.data}"
-        training/research/model-int8
+        training/research/model-int8 --sets corpus/research
     no_skip: true
 
   - name: score_research

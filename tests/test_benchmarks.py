@@ -50,7 +50,7 @@ def test_tuning_makes_scores_match_the_share_of_true_reports(behaviour, tmp_path
     nlp = adescope.load()
     chosen = tune(nlp, dev)
     nlp.to_disk(tmp_path)
-    assert adescope.load(tmp_path).get_pipe("ade_ner").min_score == chosen["min_score"]
+    assert adescope.load(tmp_path).get_pipe("ade_filter").min_score == chosen["min_score"]
     examples = predict(adescope.load(tmp_path, min_score=0), dev)
     scores, truths = np.array([pair for example in examples for pair in outcomes(example)]).T
     assert scores.mean() == pytest.approx(truths.mean(), abs=0.05)

@@ -126,7 +126,7 @@ def test_min_score_leaves_out_reports_and_keeps_denials(adescope):
     assert "affirmed" not in adescope("try", "zoloft gave me insomnia", "--min-score", 1)[1].out
     assert "between 0 and 1" in adescope("try", "a post", "--min-score", 70)[0]
     save_rule_pipeline("entity_ruler")
-    assert "no ade_ner" in adescope("try", "a post", "--model", "model", "--min-score", 0.5)[0]
+    assert "no ade_filter" in adescope("try", "a post", "--model", "model", "--min-score", 0.5)[0]
 
 
 @pytest.mark.skipif(has_gpu, reason="this machine has a GPU")

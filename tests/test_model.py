@@ -1,6 +1,7 @@
 """The bundled pipeline."""
 
 import pickle
+from collections import deque
 
 import pytest
 from hypothesis import given
@@ -64,6 +65,19 @@ def test_a_result_does_not_depend_on_the_batch(nlp):
         assert texts(doc.ents) == texts(alone.ents)
 
 
+def test_a_live_stream_gets_each_answer_at_once(nlp):
+    queue = deque(POSTS[:2])
+    next(nlp.pipe(iter(queue.popleft, None), batch_size=1))
+    assert len(queue) == 1
+
+
+def test_a_fault_in_the_stream_loses_no_whole_batch(nlp):
+    done = []
+    with pytest.raises(IndexError):
+        done.extend(nlp.pipe(iter(deque(POSTS[:40]).popleft, None), batch_size=20))
+    assert len(done) == 40
+
+
 def test_copies_give_the_same_results(nlp, tmp_path):
     nlp.to_disk(tmp_path)
     stored = DocBin(docs=map(nlp, POSTS), store_user_data=True).to_bytes()
@@ -116,9 +130,9 @@ if __name__ == "__main__":
 @given(st.floats(0, 1))
 def test_a_stricter_score_only_leaves_out_reports(lenient, least):
     post = "zoloft gave me insomnia, odd thoughts and a meh sort of week but no nausea"
-    configure(lenient, "ade_ner", min_score=0.0)
+    configure(lenient, "ade_filter", min_score=0.0)
     everything = results(lenient(post))
-    configure(lenient, "ade_ner", min_score=least)
+    configure(lenient, "ade_filter", min_score=least)
     kept = [span for span in everything["ents"] if span[1] == "DRUG" or span[2] >= least]
     assert results(lenient(post)) == everything | {"ents": kept}
 

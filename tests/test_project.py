@@ -70,7 +70,7 @@ def test_it_learns_and_spacy_evaluate_uses_our_scorer(project):
 
 
 def test_int8_is_held_to_the_torch_pipeline(project, torch_nlp):
-    everything = {"onnx_encoder": {"skip_below": 0.0}, "ade_ner": {"min_score": 0.0}}
+    everything = {"onnx_encoder": {"skip_below": 0.0}, "ade_filter": {"min_score": 0.0}}
     int8_nlp = spacy.load(project / "training/model-int8", config={"components": everything})
     posts = [
         d.text for d in DocBin().from_disk(project / "corpus/dev.spacy").get_docs(int8_nlp.vocab)

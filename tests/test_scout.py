@@ -11,7 +11,6 @@ import adescope
 from adescope.annotations import all_events
 from adescope.encoder.pieces import Pieces
 from adescope.encoder.windows import tidy_words
-from adescope.loading import configure
 from helpers import CASES, ROOT, texts
 
 PLAIN = "picking up my metformin later"
@@ -19,9 +18,7 @@ PLAIN = "picking up my metformin later"
 
 @pytest.fixture(scope="module")
 def thorough():
-    nlp = adescope.load()
-    configure(nlp, "onnx_encoder", skip_below=0.0)
-    return nlp
+    return adescope.load(scout=False)
 
 
 def test_a_plain_post_skips_the_transformer_and_keeps_its_drug(nlp, thorough):

@@ -76,7 +76,7 @@ def test_the_filter_weighs_the_taggers_evidence_with_the_scopes():
         ("ADE", n) for n in (0, 0, 1)
     ]
     nlp.add_pipe("negation_scope")  # the rules do not know "nix"
-    nlp.add_pipe("ade_filter")
+    nlp.add_pipe("ade_filter", config={"min_score": 0.5})
     doc = nlp(gold.text)
     assert texts(doc.ents) == [("itch", "ADE")]
     assert texts(doc.spans["ade_filtered"]) == [("gas", "NEGATED")]

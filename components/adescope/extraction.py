@@ -112,6 +112,7 @@ class Extraction:
 
         def records() -> Iterator[Record]:
             for record, stored in process(nlp, posts, store_doc, self.processes):
+                stored.store_user_data = True  # pickling keeps the data, but not this flag
                 docs.merge(stored)
                 yield record
 

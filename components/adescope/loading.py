@@ -17,12 +17,14 @@ def load(
     *,
     vocabulary: str | Path | None = None,
     min_score: float | None = None,
+    scout: bool = True,
     gpu: int = -1,
 ) -> Language:
     """Load the bundled pipeline, or one from an installed package or a folder.
 
     With `vocabulary`, the folder of a MedDRA release or a CSV file, events link to its terms.
     Reports that score under `min_score` are left out; each model has its own default.
+    Without its `scout`, an exported pipeline sends every post through the transformer.
     `gpu`, a GPU's number, runs a torch pipeline there in mixed precision.
     """
     if min_score is not None and not 0 <= min_score <= 1:
@@ -35,7 +37,9 @@ def load(
             raise AdescopeError("The model has no concept_linker to use the vocabulary.")
         linkers[0].use_vocabulary(terms)
     if min_score is not None:
-        configure(nlp, "ade_ner", min_score=min_score)
+        configure(nlp, "ade_filter", min_score=min_score)
+    if not scout and "onnx_encoder" in nlp.pipe_factories.values():
+        configure(nlp, "onnx_encoder", skip_below=0.0)
     return nlp
 
 
@@ -64,6 +68,6 @@ def _load(model: str | Path, overrides: dict[str, Any]) -> Language:
         cause = str(error).strip().split("\n")[0]
         if "[E002]" in cause and "'transformer'" in cause:
             cause = "it needs torch. Use its exported form, or install adescope's train extra."
-        elif overrides and "components.transformer" in str(error):
+        elif overrides and "config overrides" in cause:
             cause = "a GPU needs the torch pipeline, not its exported form."
         raise AdescopeError(f"Cannot load the model at '{model}': {cause}") from error

@@ -54,7 +54,7 @@ def make_relaxed_scorer() -> Callable[..., dict[str, Any]]:
 
 
 def score_events(examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
-    """Compare character offsets. `ade_unfiltered_*` also counts what the filter removed."""
+    """Compare character offsets. `ade_unfiltered_*` also counts what the scopes removed."""
     counts, unfiltered = Counts(), Counts()
     fp_per_class: Counter[str] = Counter()
     for example in examples:
@@ -99,7 +99,9 @@ def score_scopes(examples: Iterable[Example], kind: str) -> dict[str, Any]:
 def reports(doc: Doc, min_score: float = 0.0) -> Offsets:
     """Where a document's reported events stand."""
     events = labelled(doc.ents, ADE) + group(doc, OVERLAPPING)
-    return _offsets(event for event in events if not min_score or event._.score >= min_score)
+    if min_score:
+        events = [event for event in events if event._.score is None or event._.score >= min_score]
+    return _offsets(events)
 
 
 def count_events(examples: Iterable[Example], min_score: float = 0.0) -> Counts:

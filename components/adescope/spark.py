@@ -1,8 +1,9 @@
 """Adds a column of events to a Spark DataFrame. It needs the `spark` extra."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
+from uuid import UUID, uuid4
 
 import pandas as pd
 from pyspark.sql import DataFrame, functions
@@ -37,10 +38,11 @@ def add_events(
         raise AdescopeError(f"The column {text_column!r} does not hold strings.")
     if events_column.lower() in map(str.lower, posts.columns):
         raise AdescopeError(f"There is a column {events_column!r} already. Name another.")
-    _pipeline(model, vocabulary, min_score)  # a wrong setting fails here, not in the job
+    call = uuid4()  # workers outlive it, and the files may have changed by the next
+    _pipeline(call, model, vocabulary, min_score)  # a wrong setting fails here, not in the job
 
     def find_events(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
-        nlp = _pipeline(model, vocabulary, min_score)
+        nlp = _pipeline(call, model, vocabulary, min_score)
         for texts in batches:
             fits = [isinstance(text, str) and len(text) <= nlp.max_length for text in texts]
             records = extract(nlp, (Post("", text) for text in texts[fits]))
@@ -53,9 +55,9 @@ def add_events(
     return posts.withColumn(events_column, once(posts[f"`{text_column.replace('`', '``')}`"]))
 
 
-@cache
+@lru_cache(maxsize=1)
 def _pipeline(
-    model: str | Path | None, vocabulary: str | Path | None, min_score: float | None
+    call: UUID, model: str | Path | None, vocabulary: str | Path | None, min_score: float | None
 ) -> Language:
     """Loaded once in each worker, which has one core."""
     nlp = load(model, vocabulary=vocabulary, min_score=min_score)

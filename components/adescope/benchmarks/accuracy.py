@@ -59,10 +59,10 @@ def _add(
 
 def trade_off(nlp: Language, converted: Path, corpus: str, split: str) -> Table:
     """The relaxed scores at each `min_score`."""
-    default = nlp.get_pipe_config("ade_ner")["min_score"]
-    configure(nlp, "ade_ner", min_score=0.0)
+    default = nlp.get_pipe_config("ade_filter")["min_score"]
+    configure(nlp, "ade_filter", min_score=0.0)
     examples = predict(nlp, read_split(converted, corpus, split))
-    configure(nlp, "ade_ner", min_score=default)
+    configure(nlp, "ade_filter", min_score=default)
     table = Table(f"Thresholds on {corpus}, {split}")
     for least in THRESHOLDS:
         counts = count_events(examples, least)

@@ -20,7 +20,9 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train_while_improving
 
 from ..annotations import ADE
+from ..encoder.windows import TIDIED
 from ..loading import load
+from ..pipeline.negex import CHUNK_WORDS
 from ..tables import Table
 from .peers import PlainTrainer, negspacy_pipeline
 
@@ -42,6 +44,8 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def rate(run: Callable[[list], Iterable], posts: list) -> float:
+    TIDIED.clear()
+    CHUNK_WORDS.clear()
     return len(posts) / seconds(lambda: deque(run(posts), maxlen=0))
 
 
@@ -68,7 +72,10 @@ class Bench:
             ours = rate(run, some)
             cells = {"Interface": name, "Posts": f"{len(some):,}"}
             cells |= {"Seconds": f"{len(some) / ours:.2f}", "Posts/s": f"{ours:,.0f}"}
-            table.add(cells | {"Times stock": f"{ours / peer:.1f}"}, {"ours": ours, "peer": peer})
+            table.add(
+                cells | {"Times stock": f"{ours / peer:.1f}" if peer else ""},
+                {"ours": ours, "peer": peer},
+            )
 
         add("nlp(text)", partial(map, self._warm()), posts[-5 * SMALL :], single)
         for some in (posts[:SMALL], posts):
@@ -78,7 +85,7 @@ class Bench:
             add("extract", lambda _: self._run(self._extract()), some, piped)
             add("extract --processes 2", lambda _: self._run(self._extract(2)), some, piped)
             report = [self.python, "-m", "adescope", "report", "events.jsonl", "-o", "report.html"]
-            add("report", lambda _: self._run(report), some, piped)  # noqa: B023
+            add("report", lambda _: self._run(report), some, 0)  # noqa: B023
             if spark:
                 self._on_spark(spark, ["a post to start each worker"] * 2)
                 add("Spark, local[2]", partial(self._on_spark, spark), some, piped)

@@ -43,6 +43,7 @@ def assemble(converted: Path, train: list[str], dev: list[str], output: Path) ->
             line = f"{split}: {len(new)} from {name}, after removing {leaks} leaks"
             yield line + (f" and {copies} copies" if copies else "")
         held_out |= taken
+    output.mkdir(parents=True, exist_ok=True)
     for split, joined in sets.items():
         joined.to_disk(output / f"{split}.spacy")
 

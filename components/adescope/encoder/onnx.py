@@ -56,11 +56,19 @@ class OnnxEncoder(StoredPipe):
         """The threads work on the next batch while later components handle this one."""
         with ThreadPoolExecutor(self.threads or _spare_cores()) as pool:
             finish: Callable[[], list[Doc]] = list
-            for docs in util.minibatch(stream, batch_size):
-                ahead = self._start(docs, pool.map)
-                yield from finish()
+            batches = util.minibatch(stream, batch_size)
+            while True:
+                try:
+                    docs = next(batches, [])
+                    ahead = self._start(docs, pool.map)
+                finally:  # after a fault in the stream too
+                    yield from finish()
                 finish = ahead
-            yield from finish()
+                if len(docs) < TASK_WINDOWS:  # whoever sends so few may be waiting for them
+                    yield from finish()
+                    finish = list
+                if not docs:
+                    return
 
     def _start(self, docs: list[Doc], mapper: Callable) -> Callable[[], list[Doc]]:
         self.require_files()

@@ -1,6 +1,6 @@
 """Between a document's tokens and the wordpieces that an ONNX encoder reads."""
 
-from functools import lru_cache
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -9,9 +9,9 @@ from spacy.tokens import Doc
 from thinc.api import NumpyOps
 from tokenizers import Tokenizer
 
+from ..caching import WordCache
 from .windows import tidy_words, windows
 
-CACHED_WORDS = 20_000
 _OPS: Any = NumpyOps()
 
 
@@ -26,18 +26,17 @@ class Pieces:
         tokenizer = Tokenizer.from_buffer(wordpieces)
         self._opening, self._closing = tokenizer.encode("").ids
 
-        @lru_cache(maxsize=CACHED_WORDS)
-        def ids(word: str, gap: str = " ") -> list[int]:
-            """Byte-level vocabularies count the space before a word."""
+        def ids(gap: str, word: str) -> list[int]:
             return tokenizer.encode(gap + word, add_special_tokens=False).ids if word != " " else []
 
-        self._ids = ids
+        # Byte-level vocabularies count the space before a word.
+        self._first, self._later = WordCache(partial(ids, "")), WordCache(partial(ids, " "))
 
     def windows(self, doc: Doc) -> list[Window]:
         words, found = tidy_words(doc), []
         for tokens in windows(words):
             first, *others = words[tokens]
-            pieces = [self._ids(first, ""), *map(self._ids, others)]
+            pieces = [self._first[first], *[self._later[word] for word in others]]
             ids = [self._opening, *chain.from_iterable(pieces), self._closing]
             found.append(Window(tokens, ids, list(map(len, pieces))))
         return found

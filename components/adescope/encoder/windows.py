@@ -4,11 +4,11 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
 from spacy.attrs import ORTH
 from spacy.tokens import Doc, Span
 
+from ..caching import WordCache
 from ..tokenizer import APOSTROPHES, HANDLE, LINK
 
 # A wordpiece covers at least one byte, so a window fits an encoder with 512 positions.
@@ -20,7 +20,6 @@ _PLAIN_QUOTES = str.maketrans(dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys("â
 _STRETCH = re.compile(r"(\D)\1{3,}")
 
 
-@lru_cache(maxsize=20_000)
 def tidy(word: str) -> str:
     """One token as the encoder sees it."""
     if word.isspace():
@@ -34,9 +33,12 @@ def tidy(word: str) -> str:
     return _STRETCH.sub(r"\1\1\1", word)[:WORD_CHARS] or " "
 
 
+TIDIED = WordCache(tidy)
+
+
 def tidy_words(doc: Doc) -> list[str]:
     strings = doc.vocab.strings
-    return [tidy(strings[word]) for word in doc.to_array(ORTH).tolist()]
+    return [TIDIED[strings[word]] for word in doc.to_array(ORTH).tolist()]
 
 
 def windows(words: list[str]) -> Iterator[slice]:

@@ -1,6 +1,6 @@
 """`ade_filter`: moves denied and speculated events from `doc.ents` to `doc.spans`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from spacy.language import Language
@@ -29,14 +29,19 @@ _SCOPE_FACTORIES = {f"{kind}_scope" for kind in REASONS}
     "ade_filter",
     requires=["doc.ents", "doc.spans"],
     assigns=["doc.ents", "doc.spans"],
-    default_config={"labels": [ADE], "plain_overlap": False, "scorer": SCORER},
+    default_config={"labels": [ADE], "plain_overlap": False, "min_score": 0.0, "scorer": SCORER},
     default_score_weights=SCORE_WEIGHTS,
 )
 def make_ade_filter(
-    nlp: Language, name: str, labels: list[str], plain_overlap: bool, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    labels: list[str],
+    plain_overlap: bool,
+    min_score: float,
+    scorer: Callable | None,
 ) -> "AdeFilter":
     prepare(nlp)
-    return AdeFilter(nlp, name, labels, plain_overlap, scorer)
+    return AdeFilter(nlp, name, labels, plain_overlap, min_score, scorer)
 
 
 class AdeFilter:
@@ -46,23 +51,19 @@ class AdeFilter:
         name: str,
         labels: list[str],
         plain_overlap: bool,
+        min_score: float,
         scorer: Callable | None,
     ) -> None:
         self.nlp = nlp
         self.name = name
         self.event_labels = labels
         self.plain_overlap = plain_overlap
+        self.min_score = min_score
         self.scorer = scorer
+        self._checked: list[str] | None = None  # the order of components that was found right
 
     def __call__(self, doc: Doc) -> Doc:
-        return next(self.pipe([doc]))
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
         self._check_order()
-        register_extensions()
-        return map(self._filter, stream)
-
-    def _filter(self, doc: Doc) -> Doc:
         if doc.spans.keys().isdisjoint(REASONS):
             raise AdescopeError(
                 f"{self.name} found no scopes. Put negation_scope or speculation_scope before it."
@@ -70,7 +71,7 @@ class AdeFilter:
         events = labelled(doc.ents, *self.event_labels)
         removed = self.find_unreported(doc, events) if events else []
         explained = {event.start for event in removed}
-        if gone := [e for e in events if e.start in explained or _is_doubted(e)]:
+        if gone := [e for e in events if e.start in explained or not self._is_likely(e)]:
             doc.set_ents([], outside=gone, default="unmodified")
         by_place = {(span.start, span.end): span for span in group(doc, FILTERED) + removed}
         doc.spans[FILTERED] = [by_place[place] for place in sorted(by_place)]
@@ -93,7 +94,16 @@ class AdeFilter:
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         return self.scorer(examples, **settings) if self.scorer else {}
 
+    def _is_likely(self, report: Span) -> bool:
+        """A report's score becomes the tagger's evidence for it, where there is any."""
+        register_extensions()  # a spawned worker never ran the factory
+        if (score := report._.reported) is not None:
+            report._.score = score
+        return not self.min_score or report._.score is None or report._.score >= self.min_score
+
     def _check_order(self) -> None:
+        if self._checked == (names := self.nlp.pipe_names):
+            return
         for name, component in reversed(
             self.nlp.pipeline if self.name in self.nlp.pipe_names else []
         ):
@@ -102,11 +112,7 @@ class AdeFilter:
             finds_events = not set(self.event_labels).isdisjoint(getattr(component, "labels", ()))
             if finds_events or self.nlp.get_pipe_meta(name).factory in _SCOPE_FACTORIES:
                 raise AdescopeError(f"{self.name} runs before {name}. Put it after {name}.")
-
-
-def _is_doubted(event: Span) -> bool:
-    """By the tagger's evidence. If no scope says why, it is listed as neither kind."""
-    return event._.reported is not None and event._.reported < 0.5
+        self._checked = names
 
 
 def _is_part_of(cue: Span, event: Span | None) -> bool:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ..caching import WordCache
 from .lexicon import WORD, Lexicon, fold
 
 MAX_REACH = 25  # words
@@ -16,6 +17,7 @@ _CONJUNCTIONS = {"or", "nor", "and", "&"}
 _BEFORE_ANSWER = {":", "-", "–", "—", "=", "?", "??", "???"}
 _OPEN_NO_SCOPE = {"pseudo", "terminator"}
 _CHUNK = re.compile(r"[\r\n]|\S+")  # no word reaches over white space
+CHUNK_WORDS = WordCache(lambda chunk: [fold(match[0]) for match in WORD.finditer(chunk)])
 
 Offsets = tuple[int, int]
 
@@ -51,12 +53,7 @@ def find_pseudo_cues(text: str, lexicon: Lexicon) -> Iterator[Offsets]:
 
 @lru_cache(maxsize=1)  # one kind of scope follows another on the same text
 def _words(text: str) -> list[str]:
-    return [word for chunk in _CHUNK.findall(text) for word in _chunk_words(chunk)]
-
-
-@lru_cache(maxsize=20_000)
-def _chunk_words(chunk: str) -> list[str]:
-    return [fold(match[0]) for match in WORD.finditer(chunk)]
+    return [word for chunk in _CHUNK.findall(text) for word in CHUNK_WORDS[chunk]]
 
 
 class _Clauses:

@@ -94,7 +94,9 @@ class AdeTagger(BioTagger):
             for label in self.tag_labels:
                 targets.allow(span, label)
         for span in group(gold, UNLABELLED):
-            targets.allow(span, span.label_ if span.label_ in self.labels else unreported)
+            targets.allow(span, DRUG if span.label_ == DRUG else unreported)
+            if span.label_ == ADE:
+                targets.allow(span, ADE)
         for span in labelled(gold.ents, ADE, DRUG):
             targets.require(span, span.label_)
         for span in group(gold, FILTERED):
@@ -110,20 +112,16 @@ class AdeTagger(BioTagger):
         entities = []
         for run in runs(doc, [tag for tag in tags if not doc[tag.i].ent_type], one_label=True):
             run, score = self._trim(run)
-            span, reported = Span(doc, run[0].i, run[-1].i + 1, label=run[0].label), None
-            if run[0].label == ADE and self.evidence:
-                mass = float(probabilities[[tag.i for tag in run], _ADE_TAGS].sum())
-                reported = min(mass / sum(tag.score for tag in run), 1.0)
-            if run[0].label == ADE and (reported is None or reported >= 0.5):
-                score = calibrated(score * (reported or 1), *self.calibration)
-                if score < self.min_score:
-                    continue
-            elif self.edge and score <= self.threshold:
+            label = run[0].label
+            faint = self.edge and score <= self.threshold
+            if faint or (label == ADE and score < self.min_score):
                 continue
-            entities.append(span)
+            entities.append(span := Span(doc, run[0].i, run[-1].i + 1, label=label))
             span._.score = score
-            if reported is not None:
-                span._.reported = reported
+            if label == ADE and self.evidence:
+                mass = float(probabilities[[tag.i for tag in run], _ADE_TAGS].sum())
+                share = min(mass / sum(tag.score for tag in run), 1.0)
+                span._.reported = calibrated(score * share, *self.calibration)
         doc.set_ents([*doc.ents, *entities])
 
     def _trim(self, run: list[Tag]) -> tuple[list[Tag], float]:

@@ -6,7 +6,7 @@ import re
 import numpy as np
 from tokenizers import Tokenizer
 
-from ..encoder.windows import tidy
+from ..encoder.windows import TIDIED
 from ..tokenizer import TOKEN
 from .lexicon import fold
 
@@ -15,7 +15,7 @@ MAX_WORDS = 16
 
 def phrase_key(phrase: str) -> str:
     """A phrase without case, apostrophes and punctuation."""
-    words = (fold(tidy(match[0])) for match in TOKEN.finditer(phrase))
+    words = (fold(TIDIED[match[0]]) for match in TOKEN.finditer(phrase))
     return " ".join([word for word in words if re.match(r"\w", word)][:MAX_WORDS])
 
 

@@ -18,6 +18,8 @@ from ..encoder.onnx import GRAPH, SCOUT, WORDPIECES
 from ..encoder.pieces import Pieces
 from ..errors import AdescopeError
 from ..pipeline.head import Head
+from ..pipeline.ner import AdeTagger
+from ..pipeline.tagger import BioTagger
 from .scout import Scout, distil, practice_posts
 
 WINDOWS = "adescope.windows.v1"
@@ -42,7 +44,12 @@ def export(trained: Language, corpus: Path, scout_posts: int) -> Language:
     copies: dict[str, Any] = dict(nlp.pipeline, tokenizer=nlp.tokenizer)
     pieces = wordpieces(transformer.model.tokenizer)
     posts = islice(practice_posts(trained, Pieces(pieces), corpus), scout_posts)
-    graphs = _graphs(transformer.model.transformer, distil(trained, posts) if scout_posts else None)
+    taggers = [components[name] for name in heads if isinstance(components[name], BioTagger)]
+    taggers.sort(key=lambda tagger: not isinstance(tagger, AdeTagger))
+    scouted = scout_posts and any(isinstance(tagger, AdeTagger) for tagger in taggers)
+    graphs = _graphs(
+        transformer.model.transformer, distil(trained, taggers, posts) if scouted else None
+    )
     copies["onnx_encoder"].set_files(graphs | {WORDPIECES: pieces})
     for name, component in components.items():
         if name in heads:

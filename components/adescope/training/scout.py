@@ -14,7 +14,6 @@ from torch.nn.utils.rnn import pad_sequence
 from ..annotations import DRUG
 from ..encoder.onnx import PADDING
 from ..encoder.pieces import Pieces
-from ..pipeline.ner import AdeTagger
 from ..pipeline.tagger import OUTSIDE, BioTagger
 from .noise import make_noisy_corpus
 from .speed import cpu_autocast
@@ -86,12 +85,13 @@ def practice_posts(trained: Language, pieces: Pieces, corpus: Path) -> Iterator[
                 yield ids
 
 
-def distil(trained: Language, posts: Iterable[list[int]]) -> Scout:
-    """Teach a scout what the transformer and its heads make of these posts' wordpieces."""
+def distil(trained: Language, heads: list[BioTagger], posts: Iterable[list[int]]) -> Scout:
+    """Teach a scout what the transformer and its heads make of these posts' wordpieces.
+
+    The first head is the one that tags events.
+    """
     torch.manual_seed(0)
     encoder = trained.get_pipe("transformer").model.transformer.eval()  # type: ignore[attr-defined]
-    heads = [head for _, head in trained.pipeline if isinstance(head, BioTagger)]
-    heads.sort(key=lambda head: not isinstance(head, AdeTagger))
     widths, drug = [head.width for head in heads], 1 + 2 * heads[0].tag_labels.index(DRUG)
     scout = Scout(encoder.get_input_embeddings().weight.detach(), heads)
 

@@ -17,17 +17,24 @@ SKIPPED_SHARE = 0.01  # of the dev posts in which a true report is found
 MAX_SKIP_BELOW = 0.1
 
 
+def can_tune(nlp: Language) -> bool:
+    """Only the evidence of `ade_ner` is calibrated, and `ade_filter` applies `min_score`."""
+    has_evidence = any(getattr(component, "evidence", False) for _, component in nlp.pipeline)
+    return has_evidence and "ade_filter" in nlp.pipe_factories.values()
+
+
 def tune(nlp: Language, dev: list[Doc]) -> dict[str, Any]:
     """Set `calibration`, then the `min_score` with the best F1, then `skip_below`."""
     configure(nlp, "onnx_encoder", skip_below=0.0)
-    configure(nlp, "ade_ner", min_score=0.0, calibration=[1.0, 0.0])
+    configure(nlp, "ade_ner", calibration=[1.0, 0.0])
+    configure(nlp, "ade_filter", min_score=0.0)
     dev = list(filter(has_event_labels, dev))
     examples = predict(nlp, dev)
     calibration = _fit([pair for example in examples for pair in outcomes(example)])
     configure(nlp, "ade_ner", calibration=calibration)
     examples = predict(nlp, dev)
     best = max(MIN_SCORES, key=lambda least: count_events(examples, least).relaxed()["f"] or 0)
-    configure(nlp, "ade_ner", min_score=best)
+    configure(nlp, "ade_filter", min_score=best)
 
     encoder: Any = nlp.get_pipe("onnx_encoder")
     hits = [e.x for e in examples if any(true and score >= best for score, true in outcomes(e))]
@@ -50,6 +57,7 @@ def outcomes(example: Example) -> list[tuple[float, bool]]:
             any(start < event.end_char and event.start_char < end for start, end in gold),
         )
         for event in labelled(example.predicted.ents, ADE)
+        if event._.score is not None
     ]
 
 
