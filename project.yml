@@ -11,7 +11,7 @@ vars:
   gpu: -1                       # 0 trains on the first GPU
   encoder: auto                 # or any Hugging Face encoder
   steps: 1500
-  scout_posts: 60000            # that the exported encoder's first stage practises on; 0 for none
+  scout_posts: 80000            # that the exported encoder's first stage practises on; 0 for none
   config: configs/adescope.cfg
   name: adescope
   version: 0.2.0
@@ -145,6 +145,17 @@ commands:
         --recipe configs/recipes/research.cfg --gpu=${vars.gpu}
       - >-
         python scripts/export.py training/research/model-best corpus "${vars.data}"
+        training/research/first-int8 --sets corpus/research
+      - python scripts/find_spans.py training/research/first-int8 corpus/converted smm4h2020_unmarked
+      - >-
+        python scripts/assemble.py corpus/converted
+        snax,smm4h2021,smm4h2020,posts,cadec,psytar,smm4h2020_unmarked_silver
+        snax,smm4h2020 corpus/research
+      - >-
+        python scripts/train.py configs/adescope.cfg corpus/research training/research/silver 400
+        --recipe configs/recipes/research_silver.cfg --gpu=${vars.gpu}
+      - >-
+        python scripts/export.py training/research/silver/model-last corpus "${vars.data}"
         training/research/model-int8 --sets corpus/research
     no_skip: true
 

@@ -15,8 +15,9 @@ from spacy.tokens import DocBin
 from adescope import AdescopeError
 from adescope.annotations import get_cue
 from adescope.corpora.catalogue import convert, find_corpora
-from adescope.corpora.gold import Dropped, to_doc
+from adescope.corpora.gold import Dropped, GoldPost, to_doc
 from adescope.corpora.guard import assemble
+from adescope.corpora.silver import find_spans
 from adescope.corpora.smm4h import read_snax
 from adescope.corpora.synthetic import parse_markup, read_synthetic
 from adescope.training.noise import make_noisy_corpus
@@ -305,6 +306,14 @@ def test_corpora_are_weighted_named_and_joined_without_copies(tmp_path, nlp):
     assert counts.keys() == {"gas again", "gas today", "b gas today"}
     assert (counts["gas again"], counts.total()) == (3, 43)
     assert all(texts(doc.ents) == [("gas", "ADE")] for doc in docs)
+
+
+def test_a_model_marks_the_spans_of_posts_known_to_hold_a_report(nlp):
+    known = [("zoloft gave me insomnia", "A"), ("lunch time", "A"), ("cipro gave me hives", "X")]
+    posts = [to_doc(GoldPost(text, "train", post_class=name)) for text, name in known]
+    [doc] = find_spans(nlp, posts)
+    assert texts(doc.ents) == [("insomnia", "ADE")]
+    assert texts(doc.spans["unlabelled"]) == [(doc.text, "DRUG")]
 
 
 def test_the_real_snax_test_set_has_the_papers_size(data):

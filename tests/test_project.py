@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -96,12 +97,13 @@ def test_the_scout_learns_to_tell_events_from_plain_posts(project):
     assert chance(nlp.make_doc("zoloft today")) < 0.5 < chance(nlp.make_doc(POST))
 
 
-def test_a_recipe_changes_the_config_and_an_export_needs_no_scout(project):
-    recipe = ["--recipe", "configs/recipes/research.cfg", "--encoder", "tiny"]
+def test_a_recipe_goes_on_from_a_trained_model_and_an_export_needs_no_scout(project):
+    shutil.copytree(project / "training/model-best", project / "training/research/model-best")
+    recipe = ["--recipe", "configs/recipes/research_silver.cfg", "--encoder", "tiny"]
     python("scripts/train.py", "configs/adescope.cfg", "corpus", "other", 2, *recipe, cwd=project)
     config = spacy.util.load_config(project / "other/model-best/config.cfg")
-    assert config["corpora"]["train"]["weights"]["snax"] == [4, 2]
-    python("scripts/export.py", "training/model-best", "corpus", "assets", "plain", cwd=project)
+    assert config["corpora"]["train"]["weights"]["snax"] == [1.5, 1]
+    python("scripts/export.py", "other/model-best", "corpus", "assets", "plain", cwd=project)
     assert not (project / "plain/onnx_encoder/scout.onnx").exists()
     assert texts(spacy.load(project / "plain")("cipro gave me acne").ents)[-1] == ("acne", "ADE")
 

@@ -17,6 +17,7 @@ from .psytar import read_psytar
 from .smm4h import (
     read_covid,
     read_smm4h2020,
+    read_smm4h2020_unmarked,
     read_smm4h2021,
     read_snax,
     read_snax_real,
@@ -41,6 +42,7 @@ PUBLIC_CORPORA = {
     "bioscope": Corpus(read_bioscope, "bioscope", "the University of Szeged"),
     "cadec": Corpus(read_cadec, "cadec", "CSIRO's Data Access Portal"),
     "smm4h2020": Corpus(read_smm4h2020, "smm4h2020", _SMM4H),
+    "smm4h2020_unmarked": Corpus(read_smm4h2020_unmarked, "smm4h2020", _SMM4H),
     "smm4h2021": Corpus(read_smm4h2021, "smm4h2021/task1", _SMM4H),
     "covid": Corpus(read_covid, "smm4h2021/task6", _SMM4H),
     "snax": Corpus(read_snax, "snax", _SNAX),

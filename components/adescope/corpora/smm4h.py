@@ -51,6 +51,14 @@ def read_smm4h2020(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
         yield _tweet(raw, spans, split_by_key(tweet_id, dev=0.05), dropped)
 
 
+def read_smm4h2020_unmarked(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
+    """The tweets of task 2 that hold a report, but to which task 3 gives no span."""
+    marked = _task3(folder)
+    for tweet_id, _, has_event, raw in _task2(folder):
+        if has_event == "1" and tweet_id not in marked:
+            yield GoldPost(unquote(raw), "train", post_class="A").without(ADE, DRUG)
+
+
 def read_snax(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
     """The real training tweets, the artificial samples and the test set.
 

@@ -20,7 +20,7 @@ from .speed import cpu_autocast
 
 WIDTH, BLOCKS = 96, 3
 EPOCHS, BATCH, RATE = 4, 48, 0.003
-GATE_WEIGHT = 0.3
+GATE_WEIGHT, GATE_SOFTNESS = 0.5, 0.08
 SPLICED, STRANGE = 0.25, 0.4  # shares of the practice posts
 
 
@@ -105,7 +105,8 @@ def distil(trained: Language, heads: list[BioTagger], posts: Iterable[list[int]]
         tags = [part.softmax(dim=2) for part in logits.split(widths, dim=2)]
         events = 1 - tags[0][..., [OUTSIDE, drug, drug + 1]].sum(dim=2)
         real[:, 0] = real[range(len(ids)), real.sum(dim=1) - 1] = False  # the encoder's marks
-        lessons.append((ids, real, tags, (events * real).amax(dim=1).clamp(0, 1)))
+        listed = (((events * real).amax(dim=1) - heads[0].threshold) / GATE_SOFTNESS).sigmoid()
+        lessons.append((ids, real, tags, listed))
 
     optimizer = torch.optim.AdamW(scout.parameters(), RATE, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, RATE, EPOCHS * len(lessons) + 1)

@@ -2,9 +2,11 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.pipeline import TrainablePipe
 from spacy.training import Example
 from spacy.util import minibatch, registry
 
@@ -35,8 +37,16 @@ def make_wordpiece_count(encoder: str) -> Callable[[Example], int]:
 
 
 @registry.callbacks("adescope.fast_training.v1")
-def make_fast_training() -> Callable[[Language], Language]:
-    return fast_training
+def make_fast_training(start_from: str | None = None) -> Callable[[Language], Language]:
+    """`start_from` is the folder of a like pipeline, whose weights to go on training."""
+
+    def prepare(nlp: Language) -> Language:
+        for name, component in nlp.pipeline:
+            if start_from and isinstance(component, TrainablePipe):
+                component.from_disk(Path(start_from, name), exclude=["vocab"])
+        return fast_training(nlp)
+
+    return prepare
 
 
 def fast_training(nlp: Language) -> Language:
