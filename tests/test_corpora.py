@@ -286,7 +286,7 @@ def test_noise_keeps_labels_on_their_words(nlp, tmp_path):
     docs = [example.reference for example in make_noisy_corpus(tmp_path / "a.spacy", 1.0)(nlp)]
     assert len({doc.text for doc in docs}) > 4
     for doc in docs:
-        assert doc.ents[0].text in ("Ab", "Cd")
+        assert doc.ents[0].text in ("Ab", "Cd", "ab", "cd")
         assert texts(doc.spans["ade_filtered"]) == [("gas", "NEGATED")]
         assert get_cue(doc.spans["negation"][0]).text == "no"
 

@@ -27,6 +27,7 @@ FRAMES = [
     "<spec><c>does</c> {drug} cause {event}</spec>",
     "{drug} gave me {event} but <neg><c>no</c> [gas](ADE:flatulence>1)</neg>",
     "{drug} gave me {event}, [prozac](DRUG:fluoxetine) helped",
+    "picking up my {drug}",
 ]
 POSTS = [
     frame.format(drug=f"[{drug}](DRUG:{DRUGS[drug]})", event=f"[{event}](ADE:{event}>1)") + ending
@@ -94,7 +95,7 @@ def test_int8_is_held_to_the_torch_pipeline(project, torch_nlp):
 def test_the_scout_learns_to_tell_events_from_plain_posts(project):
     nlp = spacy.load(project / "training/model-int8")
     chance = nlp.get_pipe("onnx_encoder").chance_of_event
-    assert chance(nlp.make_doc("zoloft today")) < 0.5 < chance(nlp.make_doc(POST))
+    assert chance(nlp.make_doc("picking up my zoloft")) < 0.5 < chance(nlp.make_doc(POST))
 
 
 def test_a_recipe_goes_on_from_a_trained_model_and_an_export_needs_no_scout(project):

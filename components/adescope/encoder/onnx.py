@@ -59,7 +59,7 @@ class OnnxEncoder(StoredPipe):
             batches = util.minibatch(stream, batch_size)
             while True:
                 try:
-                    docs = next(batches, [])
+                    docs: list[Doc] = next(batches, [])
                     ahead = self._start(docs, pool.map)
                 finally:  # after a fault in the stream too
                     yield from finish()
