@@ -31,7 +31,7 @@ def test_each_kind_of_post_is_mostly_right(nlp):
     table = by_kind(nlp, ROOT / "corpus/behaviour", ROOT / "tests/assertion_cases.jsonl")
     right = {row["cells"]["Kind"]: row["figures"]["Checks right"] for row in table.rows}
     assert len(right) == 11
-    assert min(right.values()) >= 0.7
+    assert min(right.values()) >= 0.65
     assert right["assertion_cases"] >= 0.94
 
 

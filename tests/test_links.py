@@ -63,6 +63,7 @@ def test_names_from_drugs_at_fda(tmp_path):
     ("post", "drugs"),
     [
         ("switched from zoloft to lexapro and now I can't sleep", [["escitalopram"]]),
+        ("changed from lipitor to crestor, now I have a rash.", [["rosuvastatin"]]),
         ("zoloft made me vomit, lexapro finally helped", [["sertraline"]]),
         (
             "cipro gave me a rash and prednisone gave me insomnia",
@@ -104,7 +105,7 @@ def test_any_mention_can_be_looked_up(nlp, mention):
 def release(tmp_path):
     """Invented terms and codes, in the format of a MedDRA release."""
     terms = [(1, "Sleep lacking"), (2, "Thumb swelling"), (3, "Café spots")]
-    lowest = [(1, "Sleep lacking", 1, "Y"), (4, "Insomnia", 1, "Y"), (5, "Swollen thumbs", 3, "N")]
+    lowest = [(1, "Sleep lacking", 1, "Y"), (4, "Insomnia", 1, "Y"), (5, "Swollen thumb", 3, "N")]
     files = {
         "pt.asc": [f"{code}${name}$$9$$$$$$$$" for code, name in terms],
         "llt.asc": [f"{code}${name}${pt}$$$$$$${now}$$" for code, name, pt, now in lowest],
@@ -121,7 +122,7 @@ def test_meddra_gives_terms_and_codes_that_training_never_saw(release, tmp_path)
     event = nlp("zoloft keeps me up all night").ents[-1]
     assert (event._.concept, event._.code) == ("Sleep lacking", "1")
     link = nlp.get_pipe("concept_linker").link
-    assert link("swollen thumbs") == ("Thumb swelling", "2")
+    assert link("swollen thumb") == ("Thumb swelling", "2")
     assert link("diarrhea") == (None, None)
 
 

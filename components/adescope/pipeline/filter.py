@@ -112,7 +112,7 @@ class AdeFilter:
             finds_events = not set(self.event_labels).isdisjoint(getattr(component, "labels", ()))
             if finds_events or self.nlp.get_pipe_meta(name).factory in _SCOPE_FACTORIES:
                 raise AdescopeError(f"{self.name} runs before {name}. Put it after {name}.")
-        self._checked = names
+        self._checked = list(names)
 
 
 def _is_part_of(cue: Span, event: Span | None) -> bool:
