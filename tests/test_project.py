@@ -46,7 +46,7 @@ def project(tmp_path_factory):
     save_tiny_encoder(folder / "tiny", POSTS)
     config = folder / "configs/adescope.cfg"  # the tiny encoder is not pretrained
     config.write_text(config.read_text().replace("initial_rate = 0.0002", "initial_rate = 0.003"))
-    settings = {"encoder": "tiny", "steps": 200, "scout_posts": 1500}
+    settings = {"encoder": "tiny", "steps": 200, "scout_posts": 8000}
     run_project(folder, "all", data="my data", train="posts,mine", **settings)
     return folder
 
@@ -92,10 +92,11 @@ def test_int8_is_held_to_the_torch_pipeline(project, torch_nlp):
     assert np.mean([found(a) == found(b) for a, b in pairs[: len(posts)]]) > 0.85
 
 
-def test_the_scout_learns_to_tell_events_from_plain_posts(project):
-    nlp = spacy.load(project / "training/model-int8")
-    chance = nlp.get_pipe("onnx_encoder").chance_of_event
-    assert chance(nlp.make_doc("picking up my zoloft")) < 0.5 < chance(nlp.make_doc(POST))
+def test_the_scout_learns_to_tag_drugs(project):
+    only_the_scout = {"components.onnx_encoder.skip_below": 2.0}
+    nlp = spacy.load(project / "training/model-int8", config=only_the_scout)
+    for drug in DRUGS:
+        assert (drug, "DRUG") in texts(nlp(f"picking up my {drug} today").ents)
 
 
 def test_a_recipe_goes_on_from_a_trained_model_and_an_export_needs_no_scout(project):
