@@ -116,6 +116,11 @@ def has_event_labels(gold: Doc) -> bool:
     return gold.has_annotation("ENT_IOB") and not any(len(s) == len(gold) for s in unlabelled)
 
 
+def overlaps(span: Span, start: int, end: int) -> bool:
+    """Whether a span shares a character with these offsets."""
+    return span.start_char < end and start < span.end_char
+
+
 def _offsets(spans: Iterable[Span]) -> Offsets:
     return {(span.start_char, span.end_char) for span in spans}
 

@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from ..corpora.catalogue import read_split
 from ..loading import configure
-from ..papers.joint.scorer import score_smm4h
+from ..papers.joint.scorer import count_matches
 from ..scorer import Counts, count_events, prf, reports
 from ..tables import Table, percent
 from ..training.tuning import predict
@@ -40,8 +40,7 @@ def _by_post(example: Example) -> tuple[bool, bool, bool]:
 
 
 def _by_span(example: Example) -> tuple[int, int, int]:
-    found, wanted = len(reports(example.predicted)), len(reports(example.reference))
-    return round((score_smm4h([example])["span_overlap_p"] or 0) * found), found, wanted
+    return count_matches([example], "span_overlap")
 
 
 def _add(

@@ -5,13 +5,13 @@ from collections import defaultdict
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from ..annotations import ADE, all_events
 from ..corpora.gold import to_doc
 from ..corpora.synthetic import parse_markup
 from ..files.records import STATUSES
-from ..scorer import reports
+from ..scorer import overlaps, reports
 from ..tables import Table, percent
 
 NO_EVENT = "not_ade"
@@ -44,14 +44,12 @@ def _faults(doc: Doc, gold: Doc) -> list[bool]:
     """A check for each true event, one for each stray report, and one for a post with neither."""
     events = all_events(gold)
     wrong = [_status(doc, e.start_char, e.end_char) != STATUSES[e.label_] for e in events]
-    stray = [True for start, end in reports(doc) if not any(_meets(e, start, end) for e in events)]
+    stray = [
+        True for start, end in reports(doc) if not any(overlaps(e, start, end) for e in events)
+    ]
     return wrong + stray or [False]
 
 
 def _status(doc: Doc, start: int, end: int) -> str:
-    labels = [event.label_ for event in all_events(doc) if _meets(event, start, end)]
+    labels = [event.label_ for event in all_events(doc) if overlaps(event, start, end)]
     return STATUSES[ADE if ADE in labels else labels[0]] if labels else NO_EVENT
-
-
-def _meets(span: Span, start: int, end: int) -> bool:
-    return span.start_char < end and start < span.end_char

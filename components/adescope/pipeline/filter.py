@@ -71,6 +71,7 @@ class AdeFilter:
         events = labelled(doc.ents, *self.event_labels)
         removed = self.find_unreported(doc, events) if events else []
         explained = {event.start for event in removed}
+        _score_by_evidence([event for event in events if event.start not in explained])
         if gone := [e for e in events if e.start in explained or not self._is_likely(e)]:
             doc.set_ents([], outside=gone, default="unmodified")
         by_place = {(span.start, span.end): span for span in group(doc, FILTERED) + removed}
@@ -95,10 +96,6 @@ class AdeFilter:
         return self.scorer(examples, **settings) if self.scorer else {}
 
     def _is_likely(self, report: Span) -> bool:
-        """A report's score becomes the tagger's evidence for it, where there is any."""
-        register_extensions()  # a spawned worker never ran the factory
-        if (score := report._.reported) is not None:
-            report._.score = score
         return not self.min_score or report._.score is None or report._.score >= self.min_score
 
     def _check_order(self) -> None:
@@ -113,6 +110,15 @@ class AdeFilter:
             if finds_events or self.nlp.get_pipe_meta(name).factory in _SCOPE_FACTORIES:
                 raise AdescopeError(f"{self.name} runs before {name}. Put it after {name}.")
         self._checked = list(names)
+
+
+def _score_by_evidence(reports: list[Span]) -> None:
+    """A report's score becomes the tagger's evidence for it, where there is any."""
+    if reports:
+        register_extensions()  # a spawned worker never ran the factory
+    for report in reports:
+        if (score := report._.reported) is not None:
+            report._.score = score
 
 
 def _is_part_of(cue: Span, event: Span | None) -> bool:

@@ -10,7 +10,7 @@ from spacy.training import Example
 from ..annotations import ADE, labelled
 from ..loading import configure
 from ..pipeline.ner import log_odds
-from ..scorer import count_events, has_event_labels, reports
+from ..scorer import count_events, has_event_labels, overlaps, reports
 
 MIN_SCORES = [round(0.05 * step, 2) for step in range(1, 20)]
 SKIPPED_SHARE = 0.01  # of the dev posts in which a true report is found
@@ -52,10 +52,7 @@ def outcomes(example: Example) -> list[tuple[float, bool]]:
     """Each predicted report's score, and whether it overlaps a true one."""
     gold = reports(example.reference)
     return [
-        (
-            event._.score,
-            any(start < event.end_char and event.start_char < end for start, end in gold),
-        )
+        (event._.score, any(overlaps(event, *offsets) for offsets in gold))
         for event in labelled(example.predicted.ents, ADE)
         if event._.score is not None
     ]
