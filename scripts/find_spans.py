@@ -1,10 +1,8 @@
 from pathlib import Path
 
-from spacy.tokens import DocBin
-
 import adescope
 from adescope.cli import make_app, run
-from adescope.corpora.catalogue import read_split
+from adescope.corpora.catalogue import read_split, write_train_split
 from adescope.corpora.silver import find_spans
 from adescope.loading import configure
 
@@ -18,10 +16,8 @@ def main(model: str, converted: Path, name: str) -> None:
     """Mark the reports in a corpus's posts of class A, and save them as NAME_silver."""
     nlp, posts = adescope.load(model, min_score=0), read_split(converted, name, "train")
     configure(nlp, "ade_ner", threshold=FAINTEST)
-    docs = DocBin(docs=find_spans(nlp, posts), store_user_data=True)
-    (converted / f"{name}_silver").mkdir(exist_ok=True)
-    docs.to_disk(converted / f"{name}_silver/train.spacy")
-    print(f"Found spans in {len(docs)} of {len(posts)} posts.")
+    count = write_train_split(converted, f"{name}_silver", find_spans(nlp, posts))
+    print(f"Found spans in {count} of {len(posts)} posts.")
 
 
 if __name__ == "__main__":

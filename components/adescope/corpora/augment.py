@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import Doc, Span
 
 from ..annotations import (
     ADE,
@@ -18,7 +18,7 @@ from ..annotations import (
     labelled,
 )
 from ..pipeline.lexicon import fold
-from .catalogue import read_split
+from .catalogue import read_split, write_train_split
 from .gold import SOURCE
 from .rewrite import Change, rewrite
 
@@ -79,10 +79,8 @@ def augment(converted: Path, name: str, seed: int = 0) -> str:
     """Write variants of a corpus's training posts as the corpus NAME_augmented."""
     rng, posts = random.Random(seed), read_split(converted, name, "train")
     made = [doc for post in posts for kind in REASONS if (doc := variant(post, kind, rng))]
-    output = converted / f"{name}_augmented"
-    output.mkdir(exist_ok=True)
-    DocBin(docs=made, store_user_data=True).to_disk(output / "train.spacy")
-    return f"{output.name}: {len(made)} variants of the {len(posts)} training posts of {name}."
+    count = write_train_split(converted, f"{name}_augmented", made)
+    return f"{name}_augmented: {count} variants of the {len(posts)} training posts of {name}."
 
 
 def variant(gold: Doc, kind: str, rng: random.Random) -> Doc | None:

@@ -1,7 +1,7 @@
 """The corpora that adescope can convert, and the conversion itself."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -104,6 +104,13 @@ def read_split(converted: Path, name: str, *splits: str) -> list[Doc]:
         )
     names = ", ".join(sorted(path.parent.name for path in converted.glob(f"*/{splits[0]}.spacy")))
     raise AdescopeError(f"There is no {splits[0]} set named {name!r}. There are: {names}.")
+
+
+def write_train_split(converted: Path, name: str, docs: Iterable[Doc]) -> int:
+    """Save a corpus that was made from another, and return its size."""
+    (converted / name).mkdir(exist_ok=True)
+    (split := DocBin(docs=docs, store_user_data=True)).to_disk(converted / name / "train.spacy")
+    return len(split)
 
 
 def read_docs(path: Path) -> list[Doc]:

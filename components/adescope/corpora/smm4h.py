@@ -39,7 +39,7 @@ def read_covid(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
 def read_smm4h2020(folder: Path, dropped: Dropped) -> Iterator[GoldPost]:
     """Task 3, and the tweets of task 2 that are known to hold no event.
 
-    A twentieth makes a dev set, in which reports are about as rare as in a real stream.
+    A twentieth makes a dev set. Most tweets with a report are SNAX's too, so use it with SNAX's.
     """
     tweets = _task3(folder)
     for tweet_id, _, has_event, raw in _task2(folder):
