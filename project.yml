@@ -14,8 +14,10 @@ vars:
   scout_posts: 80000            # that the exported encoder's first stage practises on; 0 for none
   config: configs/adescope.cfg
   name: adescope
-  version: 0.2.0
+  version: 0.3.0
   python: ""                    # the interpreter whose adescope command `benchmark` times
+  model: components/adescope/model  # the exported pipeline that `train_concepts` starts from
+  vocabulary: assets/terms.csv  # your terms, with the mentions you have coded as their synonyms
   augment: posts                # the corpora that `augment` makes variants of
   # The papers' workflows, which docs/papers.md explains
   paper_encoder: bert           # a name in configs/encoders, or any Hugging Face encoder
@@ -116,12 +118,18 @@ commands:
     deps: [training/model-best]
     no_skip: true
 
+  - name: train_concepts
+    help: Teach an exported pipeline to code events as you have
+    script:
+      - python scripts/train_concepts.py "${vars.model}" "${vars.vocabulary}" training/model-coded
+    no_skip: true
+
   - name: build_open
     help: Rebuild the bundled model, from open data
     script:
       - python scripts/assemble.py corpus/converted posts,psytar,phee snax_train corpus/open
       - >-
-        python scripts/train.py configs/adescope.cfg corpus/open training/open 4500
+        python scripts/train.py configs/adescope.cfg corpus/open training/open 6000
         --recipe configs/recipes/open.cfg
       - >-
         python scripts/export.py training/open/model-best corpus "${vars.data}"
@@ -156,6 +164,19 @@ commands:
         --recipe configs/recipes/research_silver.cfg --gpu=${vars.gpu}
       - >-
         python scripts/export.py training/research/silver/model-last corpus "${vars.data}"
+        training/research/second-int8 --sets corpus/research
+      - >-
+        python scripts/find_false_alarms.py training/research/second-int8 corpus/converted
+        smm4h2021 smm4h2020
+      - >-
+        python scripts/assemble.py corpus/converted
+        snax,smm4h2021_hard,smm4h2020_hard,smm4h2021,smm4h2020,posts,cadec,smm4h2020_unmarked_silver
+        snax,smm4h2020 corpus/research
+      - >-
+        python scripts/train.py configs/adescope.cfg corpus/research training/research/hard 1200
+        --recipe configs/recipes/research_hard.cfg --gpu=${vars.gpu}
+      - >-
+        python scripts/export.py training/research/hard/model-last corpus "${vars.data}"
         training/research/model-int8 --sets corpus/research
     no_skip: true
 

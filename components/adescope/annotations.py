@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 
 from .errors import AdescopeError
 
-FORMAT = 2  # of saved pipelines, which record it in their meta.json
+FORMAT = 3  # of saved pipelines, which record it in their meta.json
 
 # Entity labels
 ADE = "ADE"

@@ -32,15 +32,19 @@ def load(
     terms = None if vocabulary is None else read_vocabulary(Path(vocabulary))
     nlp = _load(BUNDLED_MODEL if name_or_path is None else name_or_path, gpu_settings(gpu))
     if terms:
-        linkers = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, ConceptLinker)]
-        if not linkers:
-            raise AdescopeError("The model has no concept_linker to use the vocabulary.")
-        linkers[0].use_vocabulary(terms)
+        concept_linker(nlp).use_vocabulary(terms)
     if min_score is not None:
         configure(nlp, "ade_filter", min_score=min_score)
     if not scout and "onnx_encoder" in nlp.pipe_factories.values():
         configure(nlp, "onnx_encoder", skip_below=0.0)
     return nlp
+
+
+def concept_linker(nlp: Language) -> ConceptLinker:
+    for _, component in nlp.pipeline:
+        if isinstance(component, ConceptLinker):
+            return component
+    raise AdescopeError("The model has no concept_linker to use the vocabulary.")
 
 
 def configure(nlp: Language, factory: str, **settings: Any) -> None:

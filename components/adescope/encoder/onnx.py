@@ -121,13 +121,13 @@ class OnnxEncoder(StoredPipe):
 
     def read_files(self) -> None:
         self._pieces = Pieces(self.files[WORDPIECES])
-        self._scout: Any = _session(self.files[SCOUT]) if SCOUT in self.files else None
-        self._transformer = _session(self.files[GRAPH])
+        self._scout: Any = open_session(self.files[SCOUT]) if SCOUT in self.files else None
+        self._transformer = open_session(self.files[GRAPH])
         self._input = self._transformer.get_inputs()[0].name
         self._width = self._transformer.get_outputs()[0].shape[-1]
 
 
-def _session(graph: bytes) -> Any:
+def open_session(graph: bytes) -> Any:
     import onnxruntime  # here, as this module loads with every spaCy pipeline
 
     onnxruntime.disable_telemetry_events()

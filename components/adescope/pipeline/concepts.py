@@ -12,12 +12,14 @@ from spacy.tokens import Doc
 
 from ..annotations import all_events, prepare, register_extensions
 from ..stored import StoredPipe
-from .phrases import PhraseEncoder, phrase_key
+from .phrases import PhraseClassifier, PhraseEncoder, phrase_key
 from .spelling import Speller
 
 WORDPIECES, TABLE = "wordpieces.json", "table.npz"
 OWN_TERMS, USER_TERMS = "terms.json", "user_terms.json"
+CLASSIFIER, CLASSIFIER_WORDPIECES = "classifier.onnx", "classifier_wordpieces.json"
 SHARPNESS = 30.0  # how much more a near phrase's vote counts than a far one's
+CLASSIFIER_SHARPNESS = 65.0
 
 # Such words differ from their neighbours, even their opposites, by a letter or a wordpiece.
 _CLINICAL = re.compile(r"(hypo|hyper|dys|brady|tachy)\w{4,}|\w{4,}(penia|philia|cytosis)")
@@ -50,6 +52,7 @@ def make_concept_linker(nlp: Language, name: str, min_similarity: float) -> "Con
 
 class ConceptLinker(StoredPipe):
     file_names = (WORDPIECES, TABLE, OWN_TERMS, USER_TERMS)
+    optional_names = (CLASSIFIER, CLASSIFIER_WORDPIECES)  # trained on the user's terms
 
     def __init__(self, name: str, min_similarity: float) -> None:
         super().__init__(name, min_similarity)
@@ -58,7 +61,8 @@ class ConceptLinker(StoredPipe):
     def use_vocabulary(self, terms: list[Term]) -> None:
         """Link to these terms from now on. They are saved with the pipeline."""
         self.require_files()
-        self.set_files(self.files | {USER_TERMS: pack_terms(terms)})
+        untrained = {name: self.files[name] for name in self.file_names}
+        self.set_files(untrained | {USER_TERMS: pack_terms(terms)})
 
     def read_files(self) -> None:
         self.__dict__.pop("_index", None)
@@ -68,7 +72,9 @@ class ConceptLinker(StoredPipe):
     def _index(self) -> "_Index":
         own, user = (json.loads(self.files[name]) for name in (OWN_TERMS, USER_TERMS))
         _lend_phrases(own, user)
-        return _Index(user or own, PhraseEncoder(self.files[WORDPIECES], self.files[TABLE]))
+        trained = [self.files[name] for name in self.optional_names if name in self.files]
+        encode = PhraseEncoder(self.files[WORDPIECES], self.files[TABLE])
+        return _Index(user or own, encode, PhraseClassifier(*trained) if trained else None)
 
     def __call__(self, doc: Doc) -> Doc:
         self.require_files()
@@ -96,20 +102,27 @@ def _lend_phrases(own: list, user: list) -> None:
 
 
 class _Index:
-    def __init__(self, terms: list, encode: PhraseEncoder) -> None:
+    def __init__(
+        self, terms: list, encode: PhraseEncoder, classify: PhraseClassifier | None
+    ) -> None:
         self.terms = [(name, code) for name, code, _ in terms]
         entries = [(n, i, key) for i, term in enumerate(terms) for key, n in term[2].items()]
         counts, owners, keys = zip(*sorted(entries), strict=True)
-        self.exact = dict(zip(keys, owners, strict=True))  # the commonest owner comes last
+        # The commonest owner comes last. A classifier is right more often than one example is.
+        self.exact = {} if classify else dict(zip(keys, owners, strict=True))
         self.exact |= {phrase_key(name): i for i, (name, _) in enumerate(self.terms)}
         self.owners, self.weights = np.array(owners), np.sqrt(counts)
-        self.directions = np.array([_direction(key) for key in keys])
-        self.encode, self.vectors = encode, encode(list(keys))
+        self.term_directions = np.array([_direction(phrase_key(name)) for name, _ in self.terms])
+        own_directions = np.array([_direction(key) for key in keys])
+        self.directions = np.where(
+            own_directions, own_directions, self.term_directions[self.owners]
+        )
+        self.encode, self.classify, self.vectors = encode, classify, encode(list(keys))
         self.words = dict.fromkeys(word for key in reversed(keys) for word in key.split())
         self.speller = Speller(self.words)
 
     def nearest(self, key: str) -> tuple[tuple[str, str | None], float]:
-        """The term with the most votes, and the similarity of its nearest phrase."""
+        """The term with the most votes, and its similarity: its nearest phrase's or learnt."""
         key = " ".join(map(self._corrected, key.split()))
         if key and key in self.exact:
             return self.terms[self.exact[key]], 1.0
@@ -117,10 +130,13 @@ class _Index:
         similarity = np.einsum("ij,j->i", self.vectors, self.encode([key])[0])
         similarity[self.directions * _direction(key) < 0] = 0
         votes = np.bincount(self.owners, self.weights * np.exp(SHARPNESS * (similarity - 1)))
-        best = int(votes.argmax())
+        learnt = np.zeros_like(votes)
+        if self.classify and key:
+            np.copyto(learnt, self.classify(key), where=self.term_directions * _direction(key) >= 0)
+        best = int((votes * np.exp(CLASSIFIER_SHARPNESS * learnt)).argmax())
         if any(_CLINICAL.fullmatch(word) and not self._knows(word) for word in key.split()):
             return self.terms[best], 0.0
-        return self.terms[best], float(similarity[self.owners == best].max())
+        return self.terms[best], float(max(similarity[self.owners == best].max(), learnt[best]))
 
     def _knows(self, word: str) -> bool:
         return word in self.words or self.encode.knows(word)

@@ -1,4 +1,4 @@
-"""Vectors for short phrases: the sum of a row for each wordpiece, scaled to length 1."""
+"""The two models that read short phrases for `concept_linker`."""
 
 import io
 import re
@@ -6,11 +6,12 @@ import re
 import numpy as np
 from tokenizers import Tokenizer
 
+from ..encoder.onnx import open_session
 from ..encoder.windows import TIDIED
 from ..tokenizer import TOKEN
 from .lexicon import fold
 
-MAX_WORDS = 16
+MAX_WORDS, MAX_PIECES = 16, 64
 
 
 def phrase_key(phrase: str) -> str:
@@ -28,6 +29,8 @@ def pack_table(table: np.ndarray) -> bytes:
 
 
 class PhraseEncoder:
+    """The sum of a row for each wordpiece, scaled to length 1."""
+
     def __init__(self, wordpieces: bytes, table: bytes) -> None:
         self._wordpieces = Tokenizer.from_buffer(wordpieces)
         with np.load(io.BytesIO(table)) as arrays:
@@ -42,3 +45,16 @@ class PhraseEncoder:
             ids = self._wordpieces.encode(key, add_special_tokens=False).ids
             (self._rows[ids] * self._scales[ids]).sum(axis=0, out=vector)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+
+
+class PhraseClassifier:
+    """A phrase's cosine with each term, by a transformer that was trained on those terms."""
+
+    def __init__(self, graph: bytes, wordpieces: bytes) -> None:
+        self._session = open_session(graph)
+        self._wordpieces = Tokenizer.from_buffer(wordpieces)
+        self._wordpieces.enable_truncation(MAX_PIECES)
+
+    def __call__(self, key: str) -> np.ndarray:
+        ids = np.array([self._wordpieces.encode(key).ids], np.int64)
+        return self._session.run(None, {"ids": ids})[0][0]

@@ -88,14 +88,14 @@ def _graphs(encoder: Any, scout: Scout | None) -> dict[str, bytes]:
     """A scout holds the embeddings, and hands them on to the transformer."""
     ids = torch.full((2, 16), 5)
     if scout is None:
-        return {GRAPH: _int8_graph(_OneWindow(encoder), "ids", ids[:1])}
+        return {GRAPH: int8_graph(_OneWindow(encoder), "ids", ids[:1])}
     return {
-        SCOUT: _int8_graph(scout, "ids", ids, only=["Gather"]),
-        GRAPH: _int8_graph(_OneWindow(encoder), "embeddings", scout.table(ids[:1])),
+        SCOUT: int8_graph(scout, "ids", ids, only=["Gather"]),
+        GRAPH: int8_graph(_OneWindow(encoder), "embeddings", scout.table(ids[:1])),
     }
 
 
-def _int8_graph(
+def int8_graph(
     module: torch.nn.Module, name: str, sample: torch.Tensor, only: list[str] | None = None
 ) -> bytes:
     free_axes = (0, 1) if len(sample) > 1 else (1,)
