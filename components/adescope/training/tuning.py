@@ -9,7 +9,7 @@ from spacy.training import Example
 
 from ..annotations import ADE, labelled
 from ..loading import configure
-from ..pipeline.ner import log_odds
+from ..pipeline.ner import calibrated, log_odds
 from ..scorer import count_events, has_event_labels, overlaps, reports
 
 MIN_SCORES = [round(0.05 * step, 2) for step in range(1, 20)]
@@ -32,7 +32,9 @@ def tune(nlp: Language, dev: list[Doc]) -> dict[str, Any]:
     examples = predict(nlp, dev)
     calibration = _fit([pair for example in examples for pair in outcomes(example)])
     configure(nlp, "ade_ner", calibration=calibration)
-    examples = predict(nlp, dev)
+    for event in (event for e in examples for event in labelled(e.predicted.ents, ADE)):
+        if event._.reported is not None:
+            event._.score = calibrated(event._.reported, *calibration)
     best = max(MIN_SCORES, key=lambda least: count_events(examples, least).relaxed()["f"] or 0)
     configure(nlp, "ade_filter", min_score=best)
 
