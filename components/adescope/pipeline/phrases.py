@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import lru_cache
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -35,6 +36,7 @@ class PhraseEncoder:
         self._wordpieces = Tokenizer.from_buffer(wordpieces)
         with np.load(io.BytesIO(table)) as arrays:
             self._rows, self._scales = arrays["rows"], arrays["scales"]
+        self._word_vector = lru_cache(maxsize=10_000)(self._sum_pieces)
 
     def knows(self, word: str) -> bool:
         return self._wordpieces.token_to_id(word) is not None
@@ -42,9 +44,13 @@ class PhraseEncoder:
     def __call__(self, keys: list[str]) -> np.ndarray:
         vectors = np.zeros((len(keys), self._rows.shape[1]), "f")
         for vector, key in zip(vectors, keys, strict=True):
-            ids = self._wordpieces.encode(key, add_special_tokens=False).ids
-            (self._rows[ids] * self._scales[ids]).sum(axis=0, out=vector)
+            for word in key.split():
+                vector += self._word_vector(word)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+
+    def _sum_pieces(self, word: str) -> np.ndarray:
+        ids = self._wordpieces.encode(word, add_special_tokens=False).ids
+        return (self._rows[ids] * self._scales[ids]).sum(axis=0)
 
 
 class PhraseClassifier:
