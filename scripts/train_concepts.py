@@ -13,6 +13,7 @@ app = make_app()
 def main(model: str, vocabulary: Path, output: Path, encoder: str = ENCODER) -> None:
     """Save an exported pipeline that has learnt to code events as VOCABULARY's synonyms are."""
     nlp = adescope.load(model, vocabulary=vocabulary)
+    output.parent.mkdir(parents=True, exist_ok=True)
     ClassifierTrainer(concept_linker(nlp), encoder).train()
     nlp.meta["adescope_format"] = FORMAT  # an older adescope would pass over the classifier
     nlp.to_disk(output)

@@ -27,7 +27,7 @@ ROWS = [
     *(f"Severe pain,1,severe {part} pain|severe pain in my {part}" for part in PARTS[1:]),
     *(f"{part.title()} ache,2{i},{part} pain|sore {part}" for i, part in enumerate(PARTS)),
     "Rash,3,itchy spots|hives|red bumps|severe hip pain|severe hip pain",
-    "Blood pressure increased,4,blood pressure was high|blood pressure was up",
+    "Blood pressure increased,4,blood pressure was high",
 ]
 
 
@@ -36,14 +36,14 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("coding")
     write(folder, {"terms.csv": "\n".join(["name,code,synonyms", *ROWS])})
     save_tiny_encoder(folder / "tiny", [*ROWS, (ROOT / "corpus/names/concepts.csv").read_text()])
-    arguments = ["terms.csv", "coded", "--encoder", "tiny"]
+    arguments = ["terms.csv", "new/coded", "--encoder", "tiny"]
     python(ROOT / "scripts/train_concepts.py", adescope.load().path, *arguments, cwd=folder)
     return folder
 
 
 @pytest.fixture(scope="module")
 def coded(folder):
-    return spacy.load(folder / "coded")
+    return spacy.load(folder / "new/coded")
 
 
 def test_it_learns_a_convention_over_one_slip(folder, coded):
@@ -56,7 +56,7 @@ def test_the_saved_pipeline_codes_posts_in_every_process(folder, coded):
     docs = coded.pipe(["zoloft gave me hives"] * 2, n_process=2, batch_size=1)
     assert [(doc.ents[-1]._.concept, doc.ents[-1]._.code) for doc in docs] == [("Rash", "3")] * 2
     assert pickle.loads(pickle.dumps(concept_linker(coded))).link("severe hip pain")[1] == "1"
-    assert json.loads((folder / "coded/meta.json").read_text())["adescope_format"] == FORMAT
+    assert json.loads((folder / "new/coded/meta.json").read_text())["adescope_format"] == FORMAT
 
 
 @pytest.mark.parametrize("mention", ["blood pressure was low", "!!!", "hypernatremia"])
@@ -71,7 +71,7 @@ def test_any_mention_gets_a_pair_of_the_vocabulary_or_none(coded, mention):
 
 
 def test_another_vocabulary_replaces_the_classifier(folder, tmp_path):
-    nlp = spacy.load(folder / "coded")
+    nlp = spacy.load(folder / "new/coded")
     nlp.to_disk(tmp_path)
     concept_linker(nlp).use_vocabulary([Term("Insomnia", "9", [])])
     nlp.to_disk(tmp_path)
@@ -80,10 +80,24 @@ def test_another_vocabulary_replaces_the_classifier(folder, tmp_path):
 
 def test_a_missing_encoder_gets_a_message(folder):
     script = ROOT / "scripts/train_concepts.py"
-    command = [sys.executable, script, "coded", "terms.csv", "other", "--encoder", "./no/such/one"]
+    command = [
+        sys.executable,
+        script,
+        "new/coded",
+        "terms.csv",
+        "other",
+        "--encoder",
+        "./no/such/one",
+    ]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert "Cannot load the encoder" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_of_two_terms_with_one_name_the_more_used_wins():
+    linker = concept_linker(adescope.load())
+    linker.use_vocabulary([Term("Rash", "1", ["rash", "rash"]), Term("Rash", "2", [])])
+    assert linker.link("rash") == ("Rash", "1")
 
 
 @pytest.fixture

@@ -65,21 +65,19 @@ def spans_and_codes(
     """SMM4H 2021's task 1c, by a linker trained on the training set's mentions.
 
     The task is judged on preferred terms, but its files hold lowest level codes. The splits in
-    `folder` tell the term of most; any other code stands for itself.
+    `folder` tell both terms of most; any other code stands for itself.
     """
-    names = {
-        row["term_code"]: row["term"]
-        for corpus in CORPORA
-        for split in SPLITS
-        for row in _rows(folder, corpus, RUNS[0], split)
-    }
-    test = read_split(converted, "smm4h2021", "test")
-    seen = without(read_split(converted, "smm4h2021", "train"), test)
+    rows = [
+        row for corpus in CORPORA for split in SPLITS for row in _rows(folder, corpus, 0, split)
+    ]
     table = Table("SMM4H 2021 validation set, task 1c: overlapping span and code")
-    for level, terms in (("Lowest level codes", {}), ("Preferred terms", names)):
+    for level, column in (("Lowest level terms", "term_llt_or_pt"), ("Preferred terms", "term")):
+        test = read_split(converted, "smm4h2021", "test")
+        seen = without(read_split(converted, "smm4h2021", "train"), test)
+        terms = {row["term_code"]: row[column] for row in rows}
         for doc in seen + test:
             _recode(doc, terms)
-        linker.use_vocabulary(_vocabulary(seen, set(terms.values())))
+        linker.use_vocabulary(_vocabulary(seen))
         train()
         scores = score_smm4h(_coded(example) for example in predict(nlp, test))
         cells = {m: percent(scores[f"code_overlap_{m[0].lower()}"]) for m in ("P", "R", "F1")}
@@ -95,15 +93,11 @@ def _recode(gold: Doc, terms: dict[str, str]) -> None:
     gold.set_ents(recoded(labelled(gold.ents, ADE)))
 
 
-def _vocabulary(docs: list[Doc], named: set[str]) -> list[Term]:
-    """A term that is known by its number alone is named after its commonest mention."""
+def _vocabulary(docs: list[Doc]) -> list[Term]:
     mentions = defaultdict(list)
     for event in (event for doc in docs for event in labelled(doc.ents, ADE)):
-        mentions[event.kb_id_].append(event.text.lower())
-    return [
-        Term(code if code in named else max(sorted(words), key=words.count), code, words)
-        for code, words in mentions.items()
-    ]
+        mentions[event.kb_id_].append(event.text)
+    return [Term(term, term, words) for term, words in mentions.items()]
 
 
 def _coded(example: Example) -> Example:

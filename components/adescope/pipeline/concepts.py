@@ -110,13 +110,10 @@ class _Index:
         counts, owners, keys = zip(*sorted(entries), strict=True)
         # The commonest owner comes last. A classifier is right more often than one example is.
         self.exact = {} if classify else dict(zip(keys, owners, strict=True))
-        self.exact |= {phrase_key(name): i for i, (name, _) in enumerate(self.terms)}
+        names = [phrase_key(name) for name, _ in self.terms]
+        self.exact |= {key: i for key, i in zip(keys, owners, strict=True) if key == names[i]}
         self.owners, self.weights = np.array(owners), np.sqrt(counts)
-        self.term_directions = np.array([_direction(phrase_key(name)) for name, _ in self.terms])
-        own_directions = np.array([_direction(key) for key in keys])
-        self.directions = np.where(
-            own_directions, own_directions, self.term_directions[self.owners]
-        )
+        self.directions = np.array([_direction(key) for key in keys])
         self.encode, self.classify, self.vectors = encode, classify, encode(list(keys))
         self.words = dict.fromkeys(word for key in reversed(keys) for word in key.split())
         self.speller = Speller(self.words)
@@ -128,11 +125,12 @@ class _Index:
             return self.terms[self.exact[key]], 1.0
         # Not a matrix product, whose idle threads would spin against the encoder's.
         similarity = np.einsum("ij,j->i", self.vectors, self.encode([key])[0])
-        similarity[self.directions * _direction(key) < 0] = 0
+        opposite = self.directions * _direction(key) < 0
+        similarity[opposite] = 0
         votes = np.bincount(self.owners, self.weights * np.exp(SHARPNESS * (similarity - 1)))
         learnt = np.zeros_like(votes)
         if self.classify and key:
-            np.copyto(learnt, self.classify(key), where=self.term_directions * _direction(key) >= 0)
+            np.copyto(learnt, self.classify(key), where=np.bincount(self.owners, ~opposite) > 0)
         best = int((votes * np.exp(CLASSIFIER_SHARPNESS * learnt)).argmax())
         if any(_CLINICAL.fullmatch(word) and not self._knows(word) for word in key.split()):
             return self.terms[best], 0.0

@@ -4,6 +4,7 @@ import copy
 import json
 import math
 import random
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -30,41 +31,43 @@ class _Classifier(torch.nn.Module):
     def __init__(self, encoder: Any) -> None:
         super().__init__()
         self.encoder = encoder
-        self.terms = torch.nn.Parameter()
+        self.terms = torch.nn.Parameter()  # a column of length 1 for each
 
     def embed(self, ids: torch.Tensor) -> torch.Tensor:
         return functional.normalize(self.encoder(ids).last_hidden_state.float().sum(dim=1))
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        return self.embed(ids) @ functional.normalize(self.terms).T
+        return self.embed(ids) @ self.terms
 
 
 class ClassifierTrainer:
     """It practises on the linker's own concepts first, which helps most where mentions are few."""
 
     def __init__(self, linker: ConceptLinker, encoder: str = ENCODER) -> None:
-        torch.manual_seed(0)
         self._linker = linker
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(encoder)
             pretrained = AutoModel.from_pretrained(encoder, attn_implementation="eager")
         except (OSError, ValueError) as error:
             raise AdescopeError(f"Cannot load the encoder '{encoder}': {error}") from error
-        self._practised = _Classifier(pretrained)
-        self._practised.encoder.get_input_embeddings().requires_grad_(False)
-        self._fit(self._practised, concepts.OWN_TERMS, OWN_EPOCHS)
+        pretrained.get_input_embeddings().requires_grad_(False)
+        self._model = _Classifier(pretrained)
+
+    @cached_property
+    def _practised(self) -> _Classifier:
+        return self._fit(self._model, concepts.OWN_TERMS, OWN_EPOCHS)
 
     def train(self) -> None:
         """Give the linker a classifier for the vocabulary that it uses."""
-        model = copy.deepcopy(self._practised)
-        self._fit(model, concepts.USER_TERMS, USER_EPOCHS)
+        model = self._fit(copy.deepcopy(self._practised), concepts.USER_TERMS, USER_EPOCHS)
         files = {
             concepts.CLASSIFIER: int8_graph(model, "ids", torch.full((1, 8), 5)),
             concepts.CLASSIFIER_WORDPIECES: wordpieces(self._tokenizer),
         }
         self._linker.set_files(self._linker.files | files)
 
-    def _fit(self, model: _Classifier, file_name: str, epochs: int) -> None:
+    def _fit(self, model: _Classifier, file_name: str, epochs: int) -> _Classifier:
+        torch.manual_seed(0)
         terms, rng = json.loads(self._linker.files[file_name]), random.Random(0)
         by_length: dict[int, list[tuple[list[int], int]]] = {}  # so that nothing is padded
         for i, (_, _, phrases) in enumerate(terms):
@@ -79,7 +82,7 @@ class ClassifierTrainer:
         for ids, answers in passes[0]:
             with torch.no_grad(), cpu_autocast():
                 start.index_add_(0, answers, model.embed(ids))
-        model.terms = torch.nn.Parameter(functional.normalize(start))
+        model.terms = torch.nn.Parameter(functional.normalize(start).T.contiguous())
 
         rates = [(model.encoder.parameters(), ENCODER_RATE), ([model.terms], TERM_RATE)]
         optimizer = torch.optim.AdamW([{"params": p, "lr": rate} for p, rate in rates], fused=True)
@@ -88,10 +91,13 @@ class ClassifierTrainer:
         for ids, answers in steps:
             optimizer.zero_grad()
             with cpu_autocast():
-                logits = SCALE * model(ids).float()
+                vectors = model.embed(ids)
+            logits = SCALE * vectors @ functional.normalize(model.terms, dim=0)
             (functional.cross_entropy(logits, answers, reduction="sum") / BATCH).backward()
             optimizer.step()
             schedule.step()
+        model.terms.data = functional.normalize(model.terms.data, dim=0)
+        return model
 
 
 def _batches(groups: list[list], rng: random.Random) -> list[list[torch.Tensor]]:
