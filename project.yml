@@ -164,19 +164,6 @@ commands:
         --recipe configs/recipes/research_silver.cfg --gpu=${vars.gpu}
       - >-
         python scripts/export.py training/research/silver/model-last corpus "${vars.data}"
-        training/research/second-int8 --sets corpus/research
-      - >-
-        python scripts/find_false_alarms.py training/research/second-int8 corpus/converted
-        smm4h2021 smm4h2020
-      - >-
-        python scripts/assemble.py corpus/converted
-        snax,smm4h2021_hard,smm4h2020_hard,smm4h2021,smm4h2020,posts,cadec,smm4h2020_unmarked_silver
-        snax,smm4h2020 corpus/research
-      - >-
-        python scripts/train.py configs/adescope.cfg corpus/research training/research/hard 1200
-        --recipe configs/recipes/research_hard.cfg --gpu=${vars.gpu}
-      - >-
-        python scripts/export.py training/research/hard/model-last corpus "${vars.data}"
         training/research/model-int8 --sets corpus/research
     no_skip: true
 
