@@ -15,12 +15,14 @@ from ..annotations import ADE, OVERLAPPING, group, labelled
 from ..corpora.catalogue import read_split
 from ..corpora.guard import without
 from ..errors import AdescopeError
+from ..loading import configure
 from ..papers.joint.scorer import score_smm4h
 from ..pipeline.concepts import ConceptLinker, Term
 from ..tables import Table, percent
 from ..training.tuning import predict
 
 CORPORA, RUNS, SPLITS = ("cadec", "smm4h"), range(3), ("train", "test")
+CODED_FROM = 0.7  # the `min_similarity` for task 1c, in which a wrong code costs more than none
 
 Row = dict[str, str]
 
@@ -70,6 +72,7 @@ def spans_and_codes(
     rows = [
         row for corpus in CORPORA for split in SPLITS for row in _rows(folder, corpus, 0, split)
     ]
+    configure(nlp, "concept_linker", min_similarity=CODED_FROM)
     table = Table("SMM4H 2021 validation set, task 1c: overlapping span and code")
     for level, column in (("Lowest level terms", "term_llt_or_pt"), ("Preferred terms", "term")):
         test = read_split(converted, "smm4h2021", "test")
