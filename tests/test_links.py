@@ -85,6 +85,7 @@ def test_attribution(nlp, post, drugs):
         ("both my calves are cramping", "muscle spasms"),
         ("quarterly tax return", None),
         ("!!!", None),
+        ("can't sleeeep", "insomnia"),
         ("diarhea", "diarrhea"),
         ("hyponatraemia", "hyponatremia"),
         ("hypernatremia", None),

@@ -23,6 +23,7 @@ CLASSIFIER_SHARPNESS = 65.0
 
 # Such words differ from their neighbours, even their opposites, by a letter or a wordpiece.
 _CLINICAL = re.compile(r"(hypo|hyper|dys|brady|tachy)\w{4,}|\w{4,}(penia|philia|cytosis)")
+_STRETCHED = re.compile(r"([a-z])\1{2,}")
 _UP = re.compile(r"\b(hyper\w{4}|tachy|(increased?|high|raised|elevated)\b)")
 _DOWN = re.compile(r"\b(hypo\w{4}|brady|(decreased?|low|reduced)\b)")
 
@@ -140,6 +141,9 @@ class _Index:
         return word in self.words or self.encode.knows(word)
 
     def _corrected(self, word: str) -> str:
+        if not self._knows(word):
+            unstretched = (_STRETCHED.sub(letters, word) for letters in (r"\1\1", r"\1"))
+            word = next(filter(self._knows, unstretched), word)
         near = [] if self._knows(word) else self.speller.nearest(word)
         if _CLINICAL.fullmatch(word):  # only between British and American spelling
             near = [other for other in near if _american(other) == _american(word)]
