@@ -25,6 +25,7 @@ def rewrite(gold: Doc, changes: list[Change], ending: str = "") -> tuple[Doc, li
         words.append(word)
         spaces.append(bool(token.whitespace_))
     if ending:
+        spaces[-1] = spaces[-1] or ending[0].isalpha()
         words.append(ending)
         spaces.append(False)
     doc = Doc(gold.vocab, words=words, spaces=spaces)

@@ -16,6 +16,8 @@ from ..errors import AdescopeError
 
 # Not all, as some layers may be labelled in the named corpora alone.
 NAMED_SHARE = 0.75
+# In synthetic posts links come with news, and a model would take any post with one for news.
+LINK, LINK_SHARE = "http://url", 0.1
 
 
 @registry.readers("adescope.NoisyCorpus.v1")
@@ -64,11 +66,18 @@ def _roughen(gold: Doc, drugs: list[str]) -> Doc:
     swaps = {drug.lower(): random.choice(drugs) for drug in _one_word_drugs(gold)}
     case: Callable[[str], str] = str.lower if random.random() < 1 / 3 else str
     changes = [Change(case(_typo(swaps.get(t.lower_, t.text))), _prefix(t)) for t in gold]
-    closes = gold[-1].text.isalnum() and random.random() < 0.5
-    return rewrite(gold, changes, ending=random.choice("....!") if closes else "")[0]
+    return rewrite(gold, changes, _ending(gold))[0]
+
+
+def _ending(gold: Doc) -> str:
+    if random.random() < LINK_SHARE:
+        return LINK
+    return random.choice("....!") if gold[-1].text.isalnum() and random.random() < 0.5 else ""
 
 
 def _prefix(token: Token) -> str:
+    if token.i == 0 and random.random() < LINK_SHARE:
+        return LINK
     if token.i == 0 and random.random() < 0.25:
         return "@user"
     return "#" if token.ent_iob_ == "B" and random.random() < 0.08 else ""
