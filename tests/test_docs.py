@@ -1,4 +1,4 @@
-"""The examples in the docs. test_project.py and test_papers.py run the `spacy project` ones."""
+"""The examples in the docs. Those of `spacy project` are run by the tests that train models."""
 
 import doctest
 import os

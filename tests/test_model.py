@@ -58,6 +58,12 @@ def test_events_at_the_far_end_are_found(nlp, start):
     assert texts(nlp(start + "zoloft gave me insomnia").ents)[-1] == ("insomnia", "ADE")
 
 
+@pytest.mark.parametrize("post", ["https://t.co/a {}", "{} https://t.co/a"])
+@pytest.mark.parametrize("report", ["cipro gave me a rash", "Lipitor is giving me headaches"])
+def test_a_link_does_not_hide_a_report(nlp, post, report):
+    assert [span.label_ for span in nlp(post.format(report)).ents] == ["DRUG", "ADE"]
+
+
 def test_a_result_does_not_depend_on_the_batch(nlp):
     for doc, post in zip(nlp.pipe(POSTS), POSTS, strict=True):
         alone = nlp(post)

@@ -1,6 +1,5 @@
 """`drug_attributor`: finds the drugs that a post holds responsible for each event."""
 
-import re
 from bisect import bisect
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -21,10 +20,7 @@ NEIGHBOURS = 4  # drugs considered on each side of an event
 REACH = 80  # tokens; further away, only the nearest drug is considered
 ALSO_FROM = 0.75  # beside the likeliest drug, any other that is this likely is blamed
 NONE_BELOW = 0.1  # if no drug is likelier than this, the event is blamed on none
-# "switched from A to B and now ...": few training posts say it, and the model then blames A.
-_SWITCH = re.compile(r"\b(switch|chang|swap|mov|from)\w*\b[^.!?]* (on)?to$", re.IGNORECASE)
-_NOW = re.compile(r"[^.!?]*\bnow\b[^.!?]*", re.IGNORECASE)
-SWITCH_TOKENS = 10  # on each side of the new drug
+LOSS_WEIGHT = 3.0  # a post has few pairs, and the taggers have a loss for each token
 
 DEFAULT_MODEL = {"@architectures": "adescope.TokenProjection.v1", "tok2vec": OWN_ENCODER}
 
@@ -66,8 +62,6 @@ class DrugAttributor(Head):
             for event in events:
                 place = slice(event.start, event.end)
                 chosen = range(len(drugs)) if outputs is None else _choose(outputs, place, places)
-                if outputs is not None and (new := _switched_to(doc, place, places)) is not None:
-                    chosen = [new]
                 event._.blamed = tuple((drugs[i].start_char, drugs[i].end_char) for i in chosen)
 
     def get_loss(self, examples: Iterable[Example], scores: list) -> tuple[float, list]:
@@ -78,7 +72,7 @@ class DrugAttributor(Head):
             gold, gradient = example.reference, np.zeros_like(outputs)
             if CAUSES in gold.spans and self.reads(gold):
                 loss += _add_gradient(gradient, outputs, example) / len(examples)
-            gradients.append(ops.asarray(gradient / len(examples)))
+            gradients.append(ops.asarray(gradient * LOSS_WEIGHT / len(examples)))
         return loss, gradients
 
 
@@ -89,17 +83,6 @@ def _candidates(event: slice, drugs: Sequence[slice]) -> dict[int, int]:
     gaps = {i: max(event.start - drugs[i].stop, drugs[i].start - event.stop) for i in near}
     reach = max(REACH, min(gaps.values()))
     return {i: 2 * KEY + NEIGHBOURS + i - after for i in near if gaps[i] <= reach}
-
-
-def _switched_to(doc: Doc, event: slice, drugs: list[slice]) -> int | None:
-    """The position of the new drug, if the event follows a switch and is not a withdrawal."""
-    i = bisect(drugs, event.start, key=lambda drug: drug.start) - 1
-    if i < 1 or event.start - drugs[i].stop > SWITCH_TOKENS:
-        return None
-    before = doc[max(drugs[i].start - SWITCH_TOKENS, 0) : drugs[i].start].text
-    after = doc[drugs[i].stop : event.stop + 1].text.rstrip(".!?")
-    is_new = _SWITCH.search(before) and _NOW.fullmatch(after) and "withdra" not in after.lower()
-    return i if is_new else None
 
 
 def _probability(event: np.ndarray, drug: np.ndarray, column: int) -> float:

@@ -14,7 +14,7 @@ from ..scorer import count_events, has_event_labels, overlaps, reports
 
 MIN_SCORES = [round(0.05 * step, 2) for step in range(1, 20)]
 SKIPPED_SHARE = 0.01  # of the dev posts in which a true report is found
-MAX_SKIP_BELOW = 0.07  # higher, it also skips a twentieth of the denied and speculated events
+MAX_SKIP_BELOW = 0.1  # higher, it also skips a twentieth of the denied and speculated events
 
 
 def can_tune(nlp: Language) -> bool:
